@@ -1,0 +1,26 @@
+"""Specs: their JSON Schemas, loading with source positions, and their typed forms."""
+
+from .discovery import SpecFile, find_specs
+from .errors import Fault, Position, SpecError
+from .expression import OPTIMIZATIONS, DataFile, ExpressionSpec, OperandSpec
+from .loader import Reading, SpecSource, load_spec, read_spec
+from .text import Text
+from .validation import json_schema
+
+__all__ = [
+    "OPTIMIZATIONS",
+    "DataFile",
+    "ExpressionSpec",
+    "Fault",
+    "OperandSpec",
+    "Position",
+    "Reading",
+    "SpecError",
+    "SpecFile",
+    "SpecSource",
+    "Text",
+    "find_specs",
+    "json_schema",
+    "load_spec",
+    "read_spec",
+]
