@@ -8,12 +8,16 @@ import yaml
 from yaml.reader import Reader, ReaderError
 
 from .errors import Fault, Position, SpecError
-from .limits import MAX_FILE_BYTES
+from .limits import MAX_DEPTH, MAX_FILE_BYTES
 from .source import Source
 from .wording import QUOTING_HELP
 
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 _ENCODING_HELP = "save the file as UTF-8"
+_PASTE_DAMAGE = (
+    (r"^`(?=``)", "a Markdown code fence is not YAML", "remove the ``` lines"),
+    (r"^ *(\w+:)?\xa0", "YAML does not take a no-break space for a space", "type an ordinary space"),
+)
 
 
 class _Decoder(Reader):
@@ -53,11 +57,19 @@ def events(source: Source) -> Iterator[yaml.Event]:
     try:
         yield from yaml.parse(source.text, Loader=_LOADER)
     except yaml.MarkedYAMLError as error:
-        raise SpecError([_explain(source, error)]) from None
+        raise SpecError([_paste_damage(source) or _explain(source, error)]) from None
     except UnicodeDecodeError:
         raise SpecError(
             [Fault(Position(source.name), "not valid YAML: a tag has a broken % escape")]
         ) from None
+
+
+def _paste_damage(source: Source) -> Fault | None:
+    """What copying from a web page leaves behind. YAML stumbles over it only lines later."""
+    for pattern, message, help in _PASTE_DAMAGE:
+        if match := re.search(pattern, source.text, re.MULTILINE):
+            return Fault(source.position(match.end() - 1), message, help)
+    return None
 
 
 def _explain(source: Source, error: yaml.MarkedYAMLError) -> Fault:
@@ -68,6 +80,8 @@ def _explain(source: Source, error: yaml.MarkedYAMLError) -> Fault:
     )
     if here.source_line[here.column - 1 : here.column] == "\t":
         return Fault(here, "YAML does not allow a tab here", "indent with spaces")
+    if "nesting depth" in problem:
+        return Fault(here, f"the spec is nested more than {MAX_DEPTH} deep")
     if "quoted scalar" in context and "escape" not in problem and "hex" not in problem:
         return Fault(opening, "this quote is never closed")
     if "escape" in problem or "hex" in problem:
