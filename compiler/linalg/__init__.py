@@ -1,0 +1,1 @@
+"""Formulas: checked, planned and turned into lists of kernel calls, from shapes and properties alone."""

@@ -1,0 +1,183 @@
+"""`compile_spec`: a spec as three callables that check their arguments."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+from specc.schema import ExpressionSpec, SpecSource
+
+from .checking import check_spec
+from .linalg.operations import describe
+from .linalg.problem import Operand, Problem, analyse
+from .programs import Program, negative_program, positive_program
+from .targets import Target, get_target
+
+
+class OperandError(ValueError, TypeError):
+    """An argument is missing or unknown, or has the wrong shape, dtype or properties."""
+
+
+class CheckedFunction:
+    """A program that takes its operands by name or in order. `source` is its text."""
+
+    def __init__(self, program: Program, problem: Problem, device: str, check: bool) -> None:
+        self.source, self.flops, self.kernels = program.source, program.flops, program.kernels
+        self._function = program.build()
+        self._target, self._problem, self._device, self._check = program.target, problem, device, check
+        self._dtype = self._target.dtype_of(problem.dtype)
+        self._shapes = [(name, operand.shape) for name, operand in problem.operands.items()]
+        self._defaults: dict[str, Any] = {}
+        self._array_type: type | None = None
+        factorises = any(call.traits.factorises for call in program.plan.calls)
+        self._may_hide_failure = factorises and not self._target.reports_singularity
+
+    def __call__(self, /, *ordered: Any, **named: Any) -> Any:
+        if ordered or named.keys() != self._problem.operands.keys():
+            named = self._completed(ordered, named)
+        arguments = []
+        for name, shape in self._shapes:
+            value = named[name]
+            if type(value) is not self._array_type or value.shape != shape or value.dtype != self._dtype:
+                value = self._accepted(self._problem.operands[name], value)
+            arguments.append(value)
+        if self._check:
+            self._check_properties(arguments)
+        result = self._function(*arguments)
+        if self._may_hide_failure:
+            self._refuse_garbage(result, arguments)
+        return result
+
+    def _completed(self, ordered: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Any]:
+        operands = self._problem.operands
+        given = dict(zip(operands, ordered, strict=False))
+        if len(ordered) > len(operands):
+            raise OperandError(f"{len(ordered)} arguments were given for the operands {', '.join(operands)}")
+        for name, value in named.items():
+            if name not in operands:
+                raise OperandError(f"there is no operand {name}; the operands are {', '.join(operands)}")
+            if name in given:
+                raise OperandError(f"operand {name} is given twice")
+            given[name] = value
+        return {
+            name: given[name] if name in given else self._default(each) for name, each in operands.items()
+        }
+
+    def _default(self, operand: Operand) -> Any:
+        if operand.value is not None:
+            return operand.value
+        if operand.file is None:
+            raise OperandError(f"operand {operand.name} ({describe(operand.shape)}) is missing")
+        if operand.name not in self._defaults:
+            import numpy
+
+            data = numpy.load(operand.file)
+            _require_properties(operand, data)
+            self._defaults[operand.name] = self._target.to_device(
+                data.astype(self._problem.dtype), self._device
+            )
+        return self._defaults[operand.name]
+
+    def _accepted(self, operand: Operand, value: Any) -> Any:
+        import numpy
+
+        target, dtype = self._target, self._problem.dtype
+        if isinstance(value, Real) and not operand.shape:
+            return target.to_device(numpy.array(value, dtype), self._device)
+        own = isinstance(value, target.array_type())
+        if not own and not isinstance(value, numpy.ndarray | numpy.generic):
+            wanted = f"an array of {target.name} ({describe(operand.shape)})"
+            raise OperandError(f"operand {operand.name} must be {wanted}, not {type(value).__name__}")
+        if tuple(value.shape) != operand.shape:
+            raise OperandError(
+                f"operand {operand.name} must have shape {operand.shape}, not {tuple(value.shape)}"
+            )
+        if value.dtype != (self._dtype if own else dtype):
+            raise OperandError(f"operand {operand.name} must have dtype {dtype}, not {value.dtype}")
+        if isinstance(value, numpy.ma.MaskedArray):
+            raise OperandError(f"operand {operand.name} is a masked array, and a formula has no masks")
+        if isinstance(value, numpy.ndarray | numpy.generic):
+            # A subclass such as numpy.matrix gives the operators other meanings.
+            value = target.to_device(numpy.asarray(value), self._device)
+        self._array_type = type(value)
+        return value
+
+    def _check_properties(self, arguments: list[Any]) -> None:
+        for operand, value in zip(self._problem.operands.values(), arguments, strict=True):
+            if operand.properties:
+                _require_properties(operand, self._target.to_host(value))
+
+    def _refuse_garbage(self, result: Any, arguments: list[Any]) -> None:
+        """These frameworks fill a failed factorisation with NaN, and carry on."""
+        import numpy
+
+        outputs = result if isinstance(result, tuple) else (result,)
+        if not all(map(self._target.is_finite, outputs)) and all(map(self._target.is_finite, arguments)):
+            raise numpy.linalg.LinAlgError(
+                "the result is not finite: a matrix that the formula factorises or inverts is singular "
+                "or not positive definite, or a value is out of range"
+            )
+
+
+def _require_properties(operand: Operand, data: Any) -> None:
+    from .property_checks import violation
+
+    if cause := violation(data, operand.properties):
+        raise OperandError(f"operand {operand.name} is {cause}")
+
+
+class Compiled:
+    """Each callable is planned and built when it is first asked for."""
+
+    def __init__(self, problem: Problem, target: Target, mode: str, device: str, check: bool) -> None:
+        self.problem = problem
+        self._target, self._mode, self._device, self._check = target, mode, device, check
+
+    def _checked(self, program: Program) -> CheckedFunction:
+        return CheckedFunction(program, self.problem, self._device, self._check)
+
+    @cached_property
+    def _positive(self) -> Program:
+        return positive_program(self.problem, self._target, self._mode)
+
+    @cached_property
+    def positive(self) -> CheckedFunction:
+        """The best plan."""
+        return self._checked(self._positive)
+
+    @cached_property
+    def negative(self) -> CheckedFunction:
+        """A poor plan, one operation at a time."""
+        return self._checked(negative_program(self.problem, self._positive))
+
+    @cached_property
+    def written(self) -> CheckedFunction:
+        """The formula as it stands in the spec."""
+        return self._checked(
+            Program("written", self.problem.written, self._target, self._mode, self.problem.dtype)
+        )
+
+
+def compile_spec(
+    spec: SpecSource | ExpressionSpec,
+    framework: str = "numpy",
+    *,
+    sizes: Mapping[str, int] | None = None,
+    dtype: str | None = None,
+    mode: str | None = None,
+    device: str | None = None,
+    check: bool = False,
+) -> Compiled:
+    """Compile a spec, given as a path or a dict, for `framework` or `framework:mode`.
+
+    `sizes` and `dtype` override the spec's. `device` is where Python floats and NumPy arrays are put.
+    With `check`, each call verifies the operands' declared properties.
+    """
+    name, _, suffix = framework.partition(":")
+    target = get_target(name)
+    mode = target.checked_mode(mode or suffix)
+    problem = analyse(spec if isinstance(spec, ExpressionSpec) else check_spec(spec, sizes), sizes, dtype)
+    device = device or target.devices[0]
+    target.require_device(device)
+    target.use_dtype(problem.dtype)
+    return Compiled(problem, target, mode, device, check)

@@ -1,0 +1,135 @@
+"""The places where a product may be split in two."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from . import algebra
+from .kernels import Toolkit
+from .properties import Sign, definiteness, facts, is_diagonal, is_palindrome, is_triangular, is_tridiagonal
+from .terms import Group, Inverse, Product, Term, chain, diagonal_matrix, pointwise, wrap
+
+# Up to this many factors, every split is tried with every kernel and rewrite.
+MAX_SEARCHED_FACTORS = 12
+
+
+class Split(NamedTuple):
+    left: Term
+    right: Term
+    rule: str | None = None
+
+
+def order_table(
+    lengths: Sequence[int],
+    choose: Callable[..., tuple[float, int]],
+    weight: Callable[[int, int, int], float] | None,
+) -> list[list[int]]:
+    """The matrix-chain recurrence: `table[i][j]` is where factors i to j (inclusive) are best split."""
+    count = len(lengths) - 1
+    costs = [[0.0] * count for _ in range(count)]
+    table = [[0] * count for _ in range(count)]
+    for first in reversed(range(count)):
+        row = costs[first]
+        for last in range(first + 1, count):
+            area = lengths[first] * lengths[last + 1]
+            candidates = []
+            for cut in range(first + 1, last + 1):
+                cost: float = area * lengths[cut]
+                if weight:
+                    cost *= weight(first, cut, last)
+                candidates.append((row[cut - 1] + costs[cut][last] + cost, -cut))
+            row[last], cut = choose(candidates)
+            table[first][last] = -cut
+    return table
+
+
+def _relative_cost(factor: Term) -> float:
+    """Of applying this factor, beside a dense one."""
+    if is_diagonal(factor) or is_tridiagonal(factor):
+        return 1 / factor.rows
+    return 0.5 if is_triangular(factor) else 1
+
+
+class Splitter:
+    def __init__(self, toolkit: Toolkit) -> None:
+        self.toolkit = toolkit
+        self._planned: dict[Term, int] = {}
+        # In the search's units, roughly.
+        self.work = 0
+
+    def is_exhaustive(self, term: Product) -> bool:
+        return term.universe.chain and len(term.factors) <= MAX_SEARCHED_FACTORS
+
+    def splits(self, term: Product) -> Iterator[Split]:
+        factors = term.factors
+        written = term.universe.written_splits.get(term) or {
+            len(factors) - cut for cut in term.universe.written_splits.get(term.T, ())
+        }
+        cuts = self._cuts(term, written)
+        # The written split goes first, so that it wins a tie.
+        for cut in sorted(cuts, key=lambda cut: (cut not in written, -cut)):
+            moved = bool(written) and cut not in written
+            yield Split(chain(factors[:cut]), chain(factors[cut:]), "chain reordering" if moved else None)
+        for place, factor in enumerate(factors):
+            reachable = (
+                self.is_exhaustive(term) or (place == 0 and 1 in cuts) or (place == len(factors) - 1 in cuts)
+            )
+            if reachable and factor.universe.solve and (root := self._root(term, place)):
+                before, after = factors[:place], factors[place + 1 :]
+                if not self.is_exhaustive(term):
+                    before, after = (
+                        ((wrap(Group, chain(side)),) if side else ()) for side in (before, after)
+                    )
+                rule = "Cholesky solve" if isinstance(factor, Inverse) else "splitting a definite factor"
+                yield Split(chain((*before, root)), chain((root.T, *after)), rule)
+
+    def _cuts(self, term: Product, written: set[int]) -> set[int]:
+        count = len(term.factors)
+        if written and not term.universe.chain:
+            return written
+        if count <= MAX_SEARCHED_FACTORS:
+            return set(range(1, count))
+        halves = term.factors[: count // 2], term.factors[(count + 1) // 2 :]
+        repeats = term.universe.cse and term.rows == term.columns and halves[0] == halves[1]
+        return {self._long_cut(term)} | ({count // 2} if repeats or is_palindrome(term.factors) else set())
+
+    def _long_cut(self, term: Product) -> int:
+        """A long chain is ordered by its dimensions alone, in one table that serves its sub-chains too."""
+        if term not in self._planned:
+            factors = term.factors
+            costs = [_relative_cost(factor) for factor in factors]
+
+            def weight(first: int, cut: int, last: int) -> float:
+                return min(costs[first] if cut == first + 1 else 1, costs[last] if cut == last else 1)
+
+            lengths = [factors[0].rows, *(factor.columns for factor in factors)]
+            table = order_table(lengths, min, weight if min(costs) < 1 else None)
+            self.work += len(factors) ** 3 // 200
+            spans = [(0, len(factors) - 1)]
+            while spans:
+                first, last = spans.pop()
+                if last - first >= MAX_SEARCHED_FACTORS:
+                    cut = table[first][last]
+                    self._planned[chain(factors[first : last + 1])] = cut - first
+                    spans += [(first, cut - 1), (cut, last)]
+        return self._planned[term]
+
+    def _root(self, term: Product, place: int) -> Term | None:
+        """The R with R·Rᵀ equal to the factor at this place, where splitting there can pay."""
+        factor = term.factors[place]
+        if factor.is_scalar or definiteness(factor) is not Sign.POSITIVE:
+            return None
+        if isinstance(factor, Inverse) and not is_diagonal(factor):
+            return inverse_root(factor.term)
+        central = 2 * place + 1 == len(term.factors) and is_palindrome(term.factors)
+        if not (central and self.toolkit.blas and factor.universe.structure):
+            return None
+        if not is_diagonal(factor):
+            # The author never inverted it, so a failed factorisation must have a plan to fall back on.
+            return algebra.cholesky_factor(factor, optional=True) if self.toolkit.guards else None
+        entries = algebra.diagonal_of(factor)
+        return diagonal_matrix(pointwise("sqrt", entries)) if facts(entries).sign is Sign.POSITIVE else None
+
+
+def inverse_root(matrix: Term) -> Term:
+    """S⁻¹ = L⁻ᵀ·L⁻¹"""
+    return wrap(Inverse, algebra.cholesky_factor(matrix)).T

@@ -1,0 +1,107 @@
+"""Block and banded matrices are worked on part by part, so that their zeros cost nothing."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice
+
+from ..algebra import inverse, product, sliced, total
+from ..properties import is_diagonal, is_tridiagonal
+from ..terms import Apply, Inverse, Product, Slice, Term, Transpose, apply, filled, is_number, pointwise
+from .registry import rule
+
+Grid = Sequence[Sequence[Term]]
+_MAX_BLOCKS = 64
+
+
+def assembled(grid: Grid) -> Term:
+    rows = [kept for row in grid if (kept := [part for part in row if part.size])]
+    parts = [part for row in rows for part in row]
+    if len(parts) == 1:
+        return parts[0]
+    shape = sum(row[0].rows for row in rows), sum(part.columns for part in rows[0])
+    return apply("block", parts, shape, row_lengths=tuple(map(len, rows)))
+
+
+def _grid(term: Term) -> Grid | None:
+    """The blocks of a block matrix whose columns line up."""
+    match term:
+        case Transpose(inner) if grid := _grid(inner):
+            return [[part.T for part in column] for column in zip(*grid, strict=True)]
+        case Apply("block", parts, options={"row_lengths": lengths}) if len(parts) <= _MAX_BLOCKS:
+            remaining = iter(parts)
+            grid = [list(islice(remaining, length)) for length in lengths]
+            if len({tuple(part.columns for part in row) for row in grid}) == 1:
+                return grid
+    return None
+
+
+def _ranges(lengths: Sequence[int]) -> list[range]:
+    return [range(stop - length, stop) for stop, length in zip(accumulate(lengths), lengths, strict=True)]
+
+
+def _band(term: Term, rows: range) -> Term:
+    """Some rows: the very blocks that hold them, where there are such."""
+    if grid := _grid(term):
+        for row, span in zip(grid, _ranges([row[0].rows for row in grid]), strict=True):
+            if span == rows:
+                return assembled([row])
+    return sliced(term, rows, range(term.columns))
+
+
+@rule("block structure", "structure", Product, mirrored=True)
+def multiply_blocks(term: Product) -> Iterator[Term]:
+    """[A B]·[X; Y] = AX + BY"""
+    first, *others = term.factors
+    if grid := _grid(first):
+        rest = product(*others)
+        bands = [_band(rest, span) for span in _ranges([part.columns for part in grid[0]])]
+        yield assembled([[total(map(product, row, bands))] for row in grid])
+
+
+@rule("block structure", "structure", Slice)
+def slice_a_block(term: Slice) -> Iterator[Term]:
+    """A slice that lies within one block is a slice of that block."""
+    grid = _grid(term.term) or [[]]
+    for row, rows in zip(grid, _ranges([row[0].rows for row in grid if row]), strict=False):
+        for part, columns in zip(row, _ranges([part.columns for part in row]), strict=True):
+            wanted = (term.row_range, rows), (term.column_range, columns)
+            if all(indices[0] in span and indices[-1] in span for indices, span in wanted):
+                inside = (
+                    range(each.start - span.start, each.stop - span.start, each.step) for each, span in wanted
+                )
+                yield sliced(part, *inside)
+
+
+@rule("tridiagonal structure", "structure", Product, mirrored=True)
+def multiply_bands(term: Product) -> Iterator[Term]:
+    """T·B is three scaled copies of B, two of them moved by a row."""
+    first, *others = term.factors
+    if is_tridiagonal(first) and not is_diagonal(first):
+        rest = product(*others)
+        early, late, every = range(first.rows - 1), range(1, first.rows), range(rest.columns)
+        zeros = filled(term.universe, 0, 1, rest.columns)
+
+        def band(rows: range, columns: range) -> Term:
+            entries = apply("diagonal", [sliced(first, rows, columns)], (len(rows),))
+            return pointwise("multiply", entries, sliced(rest, columns, every))
+
+        main = band(range(first.rows), range(first.rows))
+        yield total(
+            [main, assembled([[zeros], [band(late, early)]]), assembled([[band(early, late)], [zeros]])]
+        )
+
+
+def block_diagonal_inverse(term: Term) -> Term | None:
+    """diag(A, B)⁻¹ = diag(A⁻¹, B⁻¹)"""
+    grid = _grid(term.term) if isinstance(term, Inverse) and term.universe.structure else None
+    if grid is None or len(grid) != len(grid[0]):
+        return None
+    for down, row in enumerate(grid):
+        for across, part in enumerate(row):
+            if not (part.rows == part.columns if down == across else is_number(part, 0)):
+                return None
+    return assembled(
+        [
+            [inverse(part) if down == across else part for across, part in enumerate(row)]
+            for down, row in enumerate(grid)
+        ]
+    )

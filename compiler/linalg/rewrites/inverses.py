@@ -1,0 +1,82 @@
+"""Identities of inverses and determinants."""
+
+from collections.abc import Callable, Iterator
+
+from ..algebra import (
+    cholesky_factor,
+    diagonal_of,
+    inverse,
+    lu_factors,
+    negated,
+    product,
+    scaled,
+    summed,
+    total,
+)
+from ..chains import MAX_SEARCHED_FACTORS
+from ..properties import Sign, definiteness, is_triangular
+from ..terms import Apply, Inverse, Product, Scaled, Term, apply, chain, factors_of, filled, pointwise
+from .blocks import block_diagonal_inverse
+from .registry import rule
+
+
+def _of_each_inverse(term: Term, others: Callable[[Inverse], Iterator[Term]]) -> Iterator[Term]:
+    """The term with one of its inverse factors replaced, in each way that `others` gives."""
+    factors = factors_of(term)
+    if len(factors) <= MAX_SEARCHED_FACTORS:
+        for place, factor in enumerate(factors):
+            if isinstance(factor, Inverse):
+                for other in others(factor):
+                    yield product(*factors[:place], other, *factors[place + 1 :])
+
+
+def _square_cuts(term: Term) -> Iterator[tuple[Term, Term]]:
+    factors = factors_of(term)
+    for cut in range(1, len(factors) if len(factors) <= MAX_SEARCHED_FACTORS else 0):
+        if factors[cut].rows == term.rows:
+            yield chain(factors[:cut]), chain(factors[cut:])
+
+
+@rule("inverse of a product", "solve", Term)
+def invert_factors(term: Term) -> Iterator[Term]:
+    """(AB)⁻¹ = B⁻¹A⁻¹ for square A and B"""
+    return _of_each_inverse(
+        term,
+        lambda factor: (product(inverse(right), inverse(left)) for left, right in _square_cuts(factor.term)),
+    )
+
+
+@rule("block structure", "solve", Term)
+def invert_blocks(term: Term) -> Iterator[Term]:
+    return _of_each_inverse(term, lambda factor: filter(None, [block_diagonal_inverse(factor)]))
+
+
+def _log_of_product(entries: Term) -> Term:
+    return summed(pointwise("log", pointwise("abs", entries)), None)
+
+
+def _logdet(matrix: Term) -> Term:
+    return apply("logdet", [matrix], ())
+
+
+@rule("determinant from a factorisation", "solve", Apply)
+def factor_determinant(term: Apply) -> Iterator[Term]:
+    """The determinant of a triangular matrix is the product of its diagonal."""
+    if term.kernel != "logdet":
+        return
+    matrix, universe = term.arguments[0], term.universe
+    if matrix.is_scalar or is_triangular(matrix):
+        yield _log_of_product(diagonal_of(matrix))
+    elif isinstance(matrix, Inverse):
+        yield negated(_logdet(matrix.term))
+    elif definiteness(matrix) is Sign.POSITIVE:
+        yield scaled(filled(universe, 2), _log_of_product(diagonal_of(cholesky_factor(matrix))))
+    elif matrix in universe.inverted or matrix.T in universe.inverted:
+        # Only then: a singular matrix has a logdet of −∞, and no factorisation.
+        yield _log_of_product(apply("lu_diagonal", [lu_factors(matrix)[0]], (matrix.rows,)))
+    if isinstance(matrix, Scaled) and not matrix.is_scalar:
+        yield total(
+            [scaled(filled(universe, matrix.rows), _log_of_product(matrix.scalar)), _logdet(matrix.body)]
+        )
+    if isinstance(matrix, Product):
+        yield from (total(map(_logdet, pair)) for pair in _square_cuts(matrix))

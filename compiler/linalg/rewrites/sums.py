@@ -1,0 +1,160 @@
+"""Distributing and factoring."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from itertools import product as every_choice
+
+from ..algebra import is_plain, product, scaled, total
+from ..chains import MAX_SEARCHED_FACTORS
+from ..terms import (
+    Group,
+    Product,
+    Scaled,
+    Sum,
+    Term,
+    chain,
+    factors_of,
+    flat_sum,
+    identity,
+    is_number,
+    multiple,
+    split_scalar,
+    wrap,
+)
+from .registry import rule
+
+_MAX_EXPANDED_SUMMANDS = 12
+
+
+def units(term: Term) -> Sequence[Term]:
+    """The parts that a sum may be distributed over.
+
+    Plain summands stay together: taking them apart saves nothing, and (A − B)·x is accurate for A ≈ B
+    where A·x − B·x is not.
+    """
+    if not isinstance(term, Sum) or len(term.summands) > _MAX_EXPANDED_SUMMANDS:
+        return [term]
+    plain = [summand for summand in term.summands if is_plain(summand)]
+    others = [summand for summand in term.summands if summand not in plain]
+    return [flat_sum(plain), *others] if plain else others
+
+
+@rule("distributing", "rewrite", Product)
+def distribute(term: Product) -> Iterator[Term]:
+    """X(A + B)Y = XAY + XBY"""
+    factors = term.factors
+    if len(factors) <= MAX_SEARCHED_FACTORS:
+        for place, factor in enumerate(factors):
+            if len(parts := units(factor)) > 1:
+                yield total(product(*factors[:place], unit, *factors[place + 1 :]) for unit in parts)
+
+
+def _expansion(term: Term) -> Sequence[Term]:
+    scalar, body = split_scalar(term)
+    choices = [units(factor) for factor in factors_of(body)]
+    count = 1
+    for choice in choices:
+        count *= len(choice)
+    if not 1 < count <= _MAX_EXPANDED_SUMMANDS:
+        return [term]
+    return [scaled(scalar, product(*factors)) for factors in every_choice(*choices)]
+
+
+@rule("distributing", "rewrite", Sum)
+def expand(term: Sum) -> Iterator[Term]:
+    """All the products at once, so that their terms can cancel, pair up or factor another way."""
+    summands = [part for summand in term.summands for part in _expansion(summand)]
+    if len(term.summands) < len(summands) <= 2 * _MAX_EXPANDED_SUMMANDS:
+        yield total(summands)
+
+
+@rule("distributing", "rewrite", Scaled)
+def distribute_scalar(term: Scaled) -> Iterator[Term]:
+    """α(A + B) = αA + αB"""
+    if len(parts := units(term.body)) > 1:
+        yield total(scaled(term.scalar, unit) for unit in parts)
+
+
+@rule("scaling the smallest factor", "moves_scalars", Scaled)
+def scale_a_factor(term: Scaled) -> Iterator[Term]:
+    """α(AB) = (αA)B"""
+    if isinstance(term.body, Product):
+        factors = list(term.body.factors)
+        place = min(range(len(factors)), key=lambda each: factors[each].size)
+        if factors[place].size < term.size:
+            factors[place] = wrap(Group, scaled(term.scalar, factors[place]))
+            moved = chain(factors)
+            term.universe.written_splits[moved] |= term.universe.written_splits.get(term.body, set())
+            yield moved
+
+
+def _shared_length(chains: Sequence[Sequence[Term]]) -> int:
+    length = 0
+    for column in zip(*chains, strict=False):
+        if any(factor is not column[0] for factor in column):
+            break
+        length += 1
+    return length
+
+
+def _factored(summands: Sequence[Term]) -> Term:
+    """XAY + XBY = X(A + B)Y"""
+    scalars, bodies = zip(*map(split_scalar, summands), strict=True)
+    chains = [factors_of(body) for body in bodies]
+    head = chains[0][: _shared_length(chains)]
+    chains = [factors[len(head) :] for factors in chains]
+    tail = chains[0][len(chains[0]) - _shared_length([factors[::-1] for factors in chains]) :]
+    unit = identity(summands[0].universe, head[-1].columns if head else tail[0].rows)
+    middles = [product(*factors[: len(factors) - len(tail)] or [unit]) for factors in chains]
+    if all(scalar is scalars[0] for scalar in scalars):
+        return scaled(scalars[0], product(*head, total(middles), *tail))
+    return product(*head, total(map(scaled, scalars, middles)), *tail)
+
+
+def _replacing(term: Sum, groups: Sequence[Sequence[Term]]) -> Term:
+    replacement: dict[Term, list[Term]] = {}
+    for group in groups:
+        replacement |= {summand: [] for summand in group} | {group[0]: [_factored(group)]}
+    return total(part for summand in term.summands for part in replacement.get(summand, [summand]))
+
+
+@rule("factoring", "rewrite", Sum)
+def factor(term: Sum) -> Iterator[Term]:
+    """AB + AC = A(B + C), and BA + CA = (B + C)A"""
+    if len(set(term.summands)) < len(term.summands):
+        return
+    for end in (0, -1):
+        by_factor: dict[Term, list[Term]] = {}
+        for summand in term.summands:
+            body = split_scalar(summand)[1]
+            if isinstance(body, Product):
+                by_factor.setdefault(body.factors[end], []).append(summand)
+        groups = [group for group in by_factor.values() if len(group) > 1]
+        if len(groups) > 1:
+            yield _replacing(term, groups)
+        if len(groups) == 1 or len(term.summands) <= 8:
+            for group in groups:
+                yield _replacing(term, [group])
+                if 2 < len(group) <= 4:
+                    yield from (_replacing(term, [pair]) for pair in combinations(group, 2))
+
+
+@rule("symmetric rank-2k update", "structure", Sum)
+def pair_transposes(term: Sum) -> Iterator[Term]:
+    """αABᵀ + αBAᵀ is one symmetric update."""
+    remaining = list(term.summands)
+    for summand in term.summands:
+        scalar, body = split_scalar(summand)
+        if (
+            isinstance(body, Product)
+            and body.T is not body
+            and summand in remaining
+            and summand.T in remaining
+        ):
+            pair = flat_sum([body, body.T])
+            if pair is not term:
+                remaining.remove(summand.T)
+                unit = wrap(Group, pair) if is_number(scalar, 1) else multiple(scalar, pair)
+                remaining[remaining.index(summand)] = unit
+    if len(remaining) < len(term.summands):
+        yield flat_sum(remaining)

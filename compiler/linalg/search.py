@@ -1,0 +1,223 @@
+"""Memoised branch and bound over terms: the cheapest step for each, counting shared work once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import inf
+
+from .chains import Split
+from .kernels import KERNELS, Toolkit
+from .rewrites import rewritten
+from .steps import COMBINATION, SAME, Step, Steps, same
+from .terms import Group, Product, Sum, Term, chain, flat_sum, is_number, wrap
+
+# A cost is FLOPs first. The elements that a step writes only break ties.
+FLOP = 10**6
+PAID = "paid"
+_FACTORISATIONS = ("potrf", "getrf", "gttrf")
+_NOTHING: frozenset["Choice"] = frozenset()
+# Deeper than this, only kernels are tried, which keeps Python's stack safe.
+_MAX_REWRITE_DEPTH = 60
+
+
+@dataclass(eq=False, slots=True)
+class Choice:
+    """How one term is computed."""
+
+    term: Term
+    step: Step
+    inputs: Sequence["Choice"]
+    # Of this step alone, and with everything under it.
+    cost: int
+    total: int
+    # What another user would get for free by computing it only once.
+    shareable: frozenset["Choice"]
+    price: int = 0
+
+    @property
+    def kernel(self) -> str:
+        """The kernel that ends it, seen through rewrites."""
+        choice = self
+        while choice.step.kernel == SAME:
+            choice = choice.inputs[0]
+        return choice.step.kernel
+
+    @property
+    def is_shared(self) -> bool:
+        """Without `cse`, only the author's own variables and factorisations are computed once."""
+        return self.term.universe.cse or self.step.kernel in (PAID, *_FACTORISATIONS)
+
+    def accumulates(self) -> bool:
+        return self.term.universe.structure and self.kernel in KERNELS and KERNELS[self.kernel].accumulates
+
+    def scales(self) -> bool:
+        return self.term.universe.structure and self.kernel in KERNELS and KERNELS[self.kernel].scales
+
+
+class Space:
+    """The steps of each term, worked out once for all searches, and the work that those have done."""
+
+    def __init__(self, toolkit: Toolkit) -> None:
+        self.toolkit = toolkit
+        self.steps = Steps(toolkit)
+        self._kernels: dict[Term, list[Step]] = {}
+        self._rewrites: dict[Term, list[Step]] = {}
+        self.tried = 0
+        # Rewriting stops here. Counting steps and not seconds makes the plan the same on every machine.
+        self.limit = 0
+
+    @property
+    def work(self) -> int:
+        return self.tried + self.steps.splitter.work
+
+    def kernels(self, term: Term) -> list[Step]:
+        steps = self._kernels.get(term)
+        if steps is None:
+            steps = self._kernels[term] = list(self.steps.of(term))
+            # Promising steps first: they set the bound that prunes the others.
+            steps.sort(
+                key=lambda step: step.flops + sum(part.size * (part.weight - 1) for part in step.inputs)
+            )
+        return steps
+
+    def rewrites(self, term: Term) -> list[Step]:
+        steps = self._rewrites.get(term)
+        if steps is None:
+            if self.work > self.limit:
+                return []
+            others = {other: name for name, other in rewritten(term, self.toolkit) if other is not term}
+            if others and term.is_symmetric:
+                term.universe.symmetric.update(others)
+            steps = self._rewrites[term] = [same(other, name) for other, name in others.items()]
+            self.tried += sum(len(other.parts) for other in others)
+        return steps
+
+
+class Search:
+    """The best choices when the `paid` terms are computed anyway, so that using one costs nothing."""
+
+    def __init__(self, space: Space, paid: dict[Term, None]) -> None:
+        self.space, self.paid = space, paid
+        self._best: dict[Term, Choice] = {}
+        # For a term that was given up on, a cost that it is known to reach.
+        self._floor: dict[Term, float] = {}
+        self._open: set[Term] = set()
+
+    def toggled(self, term: Term) -> "Search":
+        """A search with this term paid or no longer paid, which keeps what that cannot change."""
+        paid = {each: None for each in self.paid if each not in (term, term.T)}
+        other = Search(self.space, paid if len(paid) < len(self.paid) else paid | {term: None})
+        leaves = term.leaves
+        other._best = {each: choice for each, choice in self._best.items() if leaves & ~each.leaves}
+        other._floor = {each: floor for each, floor in self._floor.items() if leaves & ~each.leaves}
+        self.space.tried += len(self._best) // 50
+        return other
+
+    def best(self, term: Term, bound: float = inf) -> Choice | None:
+        """None if nothing costs less than the bound."""
+        choice = self._best.get(term)
+        if choice is None and (mirror := self._best.get(term.T)):
+            flip = Step(SAME, (term.T,), flipped=True)
+            choice = self._best[term] = Choice(term, flip, (mirror,), 0, mirror.total, mirror.shareable)
+        if choice is not None:
+            return choice if choice.total < bound else None
+        if term in self._open:
+            return None
+        is_paid = term in self.paid or term.T in self.paid
+        floor = self._floor.get(term, 0)
+        if bound <= floor < inf and not is_paid:
+            return None
+        # Asking for more than is needed keeps a term from being retried at ever higher bounds.
+        limit = inf if is_paid else max(bound, 4 * floor)
+
+        self._open.add(term)
+        for step in self._steps(term):
+            self.space.tried += 1
+            cost = 0 if step.kernel == SAME else round(step.flops) * FLOP + (term.size if step.inputs else 0)
+            # A rewrite has to save FLOPs, not just break a tie.
+            ceiling = limit - FLOP // 2 if step.kernel == SAME and choice else limit
+            inputs: list[Choice] = []
+            total, shareable = cost, _NOTHING
+            for part in step.inputs:
+                found = self.best(part, ceiling - cost) if total < ceiling else None
+                if found is None:
+                    break
+                inputs.append(found)
+                total += found.total
+                if shareable and found.shareable:
+                    total -= sum(each.price for each in shareable & found.shareable)
+                    shareable |= found.shareable
+                else:
+                    shareable = shareable or found.shareable
+            else:
+                if step.kernel == COMBINATION:
+                    extra = _combining_flops(step, inputs) * FLOP
+                    cost, total = cost + extra, total + extra
+                if total < ceiling:
+                    choice, limit = Choice(term, step, inputs, cost, total, shareable), total
+        self._open.remove(term)
+
+        if choice is None:
+            self._floor[term] = limit if limit < inf else floor
+            return None
+        if is_paid:
+            choice = Choice(term, Step(PAID, (term,)), (choice,), 0, 0, _NOTHING)
+        elif choice.cost and choice.is_shared:
+            choice.price = choice.cost if term.universe.cse else choice.total
+            choice.shareable = (choice.shareable if term.universe.cse else _NOTHING) | {choice}
+        self._best[term] = choice
+        return choice if choice.total < bound else None
+
+    def _steps(self, term: Term) -> Iterator[Step]:
+        yield from self.space.kernels(term)
+        if isinstance(term, Sum) or (
+            isinstance(term, Product) and not self.space.steps.splitter.is_exhaustive(term)
+        ):
+            for paid in self.paid:
+                if type(paid) is type(term) and not paid.leaves & ~term.leaves:
+                    for part in dict.fromkeys((paid, paid.T)):
+                        yield from self._reusing(term, part)
+        if len(self._open) < _MAX_REWRITE_DEPTH:
+            yield from self.space.rewrites(term)
+
+    def _reusing(self, term: Term, part: Term) -> Iterator[Step]:
+        """Regroupings that the term's own steps leave out, and that expose a paid part."""
+        count = len(part.parts)
+        if count >= len(term.parts):
+            return
+        if isinstance(term, Sum):
+            rest = list(term.summands)
+            for summand in part.parts:
+                if summand not in rest:
+                    return
+                rest.remove(summand)
+            yield same(flat_sum([wrap(Group, part), *rest]))
+            return
+        for cut in (count, len(term.parts) - count):
+            left, right = term.parts[:cut], term.parts[cut:]
+            if part.parts in (left, right):
+                yield from self.space.steps.of_split(term, Split(chain(left), chain(right)))
+
+
+def _combining_flops(step: Step, inputs: Sequence[Choice]) -> int:
+    """BLAS scales and accumulates its products for free; other summands take a pass each."""
+    parts = zip(inputs[::2], inputs[1::2], step.options["diagonal"], strict=True)
+    dense = [(scalar.term, body) for scalar, body, on_diagonal in parts if not on_diagonal]
+    plain = [(scalar, body) for scalar, body in dense if not body.accumulates()]
+    if not plain:
+        return 0
+    scalar, first = plain[0]
+    scaling = not (is_number(scalar, 1) or first.scales() or len(plain) < len(dense))
+    return first.term.size * (2 * (len(plain) - 1) + scaling)
+
+
+def walk(roots: Sequence[Choice]) -> Iterator[Choice]:
+    """Each choice once for every time that it is computed."""
+    seen: set[Choice] = set()
+    stack = list(reversed(roots))
+    while stack:
+        choice = stack.pop()
+        if choice not in seen:
+            if choice.is_shared:
+                seen.add(choice)
+            yield choice
+            stack.extend(reversed(choice.inputs))

@@ -1,0 +1,105 @@
+"""Plans as source for a framework, and source as callables."""
+
+import linecache
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+from .linalg.memory import peak_elements
+from .linalg.plan import Plan
+from .linalg.planner import best_plan
+from .linalg.problem import Problem
+from .linalg.references import interface_plan, multiplies_by_own_transpose, negative_plan, on_blas
+from .targets import Target, get_target
+from .targets.base import Function
+from .targets.emitter import emit
+
+# The frameworks whose BLAS and LAPACK run a device's `blas` references.
+_BLAS_TARGETS = {"cpu": "numpy", "gpu": "cupy"}
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    plan: Plan
+    target: Target
+    mode: str
+    dtype: str
+
+    @property
+    def framework(self) -> str:
+        return self.target.name
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(operand.name or "" for operand in self.plan.parameters)
+
+    @property
+    def flops(self) -> int:
+        return self.plan.flops
+
+    @property
+    def kernels(self) -> list[str]:
+        return [call.kernel for call in self.plan.steps]
+
+    @property
+    def peak_bytes(self) -> int:
+        return peak_elements(self.plan) * (4 if self.dtype == "float32" else 8)
+
+    @cached_property
+    def source(self) -> str:
+        return emit(self.plan, self.target, self.dtype, self.name)
+
+    def build(self) -> Function:
+        """It takes the operands in order, and checks none of them."""
+        self.target.load()
+        self.target.use_dtype(self.dtype)
+        filename = f"<specc {self.name} {sha256(self.source.encode()).hexdigest()[:12]}>"
+        # Tracebacks and TorchScript both look the source up.
+        linecache.cache[filename] = (len(self.source), None, self.source.splitlines(keepends=True), filename)
+        namespace: dict[str, Any] = {"__name__": __name__}
+        exec(compile(self.source, filename, "exec"), namespace)
+        return self.target.compile(namespace[self.name], self.mode)
+
+
+def positive_program(
+    problem: Problem, target: Target, mode: str, optimize: frozenset[str] | None = None
+) -> Program:
+    """`optimize` stands in for the spec's own."""
+    spec = problem.spec
+    blas = target.toolkit.blas and (spec.reference == "blas" or bool(spec.optimize & {"structure", "solve"}))
+    if problem.positive:
+        plan = on_blas(problem.positive) if blas else problem.positive
+    else:
+        plan = best_plan(problem, replace(target.toolkit, blas=blas), optimize)
+    return Program("positive", plan, target, mode, problem.dtype)
+
+
+def negative_program(problem: Problem, positive: Program) -> Program:
+    """Always eager: each operation is dispatched on its own, out of reach of the framework's optimiser."""
+    plan = problem.negative or negative_plan(problem, positive.flops)
+    # NumPy's `@` finds the symmetry of A.T @ A by itself.
+    if positive.target.toolkit.blas and (
+        problem.spec.reference == "blas" or multiplies_by_own_transpose(plan)
+    ):
+        plan = on_blas(plan)
+    return Program("negative", plan, positive.target, "eager", problem.dtype)
+
+
+def variant_programs(
+    problem: Problem, framework: str, mode: str | None = None, device: str = "cpu"
+) -> dict[str, Program]:
+    """What a run times: both references, then each of the spec's interfaces that the framework has."""
+    target = get_target(framework)
+    mode = target.checked_mode(mode)
+    if problem.spec.reference == "blas":
+        positive = positive_program(problem, get_target(_BLAS_TARGETS[device]), "eager")
+    else:
+        positive = positive_program(problem, target, mode)
+    programs = {"positive": positive, "negative": negative_program(problem, positive)}
+    for interface in problem.spec.interfaces:
+        if interface in target.interfaces and (plan := interface_plan(problem, interface)):
+            name = "written" if interface == "operator" else f"with_{interface}"
+            programs[interface] = Program(name, plan, target, mode, problem.dtype)
+    return programs

@@ -1,0 +1,54 @@
+"""NumPy, with BLAS and LAPACK through SciPy."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from ...linalg.kernels import Toolkit
+from ...linalg.plan import Call
+from ..base import Target
+from ..spelling import Code, Spelling, Template, placeholders, with_arguments
+
+_UFUNCS = ("add", "subtract", "multiply", "divide", "power", "negative", "exp", "log", "sqrt", "abs")
+
+
+class InPlaceTarget(Target):
+    """A framework with NumPy's ufuncs, which can put their result in an argument."""
+
+    def spelling(self, call: Call) -> Template | None:
+        if call.overwrite is not None and call.kernel in _UFUNCS:
+            if call.kernel == "power" and call.arguments[1].options.get("value") == 2:
+                return "{xp}.square({0}, out={0})"
+            return f"{{xp}}.{call.kernel}({', '.join(placeholders(call))}, out={{{call.overwrite}}})"
+        if call.kernel == "axpy" and call.overwrite is not None:
+            return None
+        return super().spelling(call)
+
+
+class NumpyTarget(InPlaceTarget):
+    name = "numpy"
+    module = "np"
+    devices = ("cpu",)
+    toolkit = Toolkit(
+        blas=True, in_place=True, raises=True, guards=True, lapack_inverses=True, tridiagonal_solver=True
+    )
+    reports_singularity = True
+    spellings: ClassVar[Mapping[str, Spelling]] = {
+        # Without `optimize`, einsum is a plain loop that never reaches BLAS.
+        "einsum": with_arguments('np.einsum("{subscripts}", *, optimize=True)'),
+        "copy": '{0:atom}.copy(order="K")',
+    }
+
+    def returned(self, code: Code, call: Call, dtype: str) -> str:
+        # Before NumPy 2, a float32 scalar times a literal is a float64.
+        widens = not call.shape and dtype == "float32" and call.kernel in (*_UFUNCS, "axpy")
+        return f"np.float32({code})" if widens else code.text
+
+    def for_dtype(self, source: str, dtype: str) -> str:
+        return source if dtype == "float64" else re.sub(r"\b(blas|lapack)\.d", r"\1.s", source)
+
+    def array_type(self) -> type:
+        return self.load().ndarray  # type: ignore[no-any-return]
+
+    def to_device(self, array: Any, device: str) -> Any:
+        return array

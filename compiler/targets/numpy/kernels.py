@@ -1,0 +1,316 @@
+"""BLAS and LAPACK for arrays in either memory order. The emitter copies the functions that a plan calls.
+
+SciPy silently copies an argument that is not column-major, so each function passes the transpose of a
+row-major one and flips the flags. All use SciPy's OpenBLAS: alternating with NumPy's makes their threads fight.
+A symmetric matrix is read from, and written to, its lower triangle. Routines are named for float64.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+Array = Any
+PANEL = 128
+ABOVE_DIAGONAL = ~np.tri(PANEL, dtype=bool)
+
+
+def column_major(a: Array) -> tuple[Array, bool]:
+    """The matrix or its transpose, whichever BLAS can read as it lies, and whether it is the transpose."""
+    return (a, False) if a.flags.f_contiguous else (a.T, True)
+
+
+def gemm(
+    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
+) -> Array:
+    """alpha * a @ b + beta * c"""
+    if c is None:
+        c, beta, overwrite = np.empty((a.shape[0], b.shape[1]), a.dtype), 0.0, True
+    c, flip = column_major(c)
+    if flip:
+        a, b = b.T, a.T
+    a, trans_a = column_major(a)
+    b, trans_b = column_major(b)
+    c = blas.dgemm(alpha, a, b, beta, c, trans_a, trans_b, overwrite)
+    return c.T if flip else c
+
+
+def gemv(
+    a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
+) -> Array:
+    """alpha * a @ x + beta * c"""
+    a, trans = column_major(a)
+    if c is None:
+        return blas.dgemv(alpha, a, x, trans=trans)
+    return blas.dgemv(alpha, a, x, beta, c, trans=trans, overwrite_y=overwrite)
+
+
+def gemv_by_columns(a: Array, b: Array) -> Array:
+    """a @ b, one column at a time"""
+    result = np.empty((a.shape[0], b.shape[1]), a.dtype, order="F")
+    for j in range(b.shape[1]):
+        result[:, j] = gemv(a, b[:, j])
+    return result
+
+
+def dot(x: Array, y: Array) -> Array:
+    return x.dtype.type(blas.ddot(x, y))
+
+
+def ger(x: Array, y: Array, alpha: float = 1.0, c: Array = None, overwrite: bool = False) -> Array:
+    """alpha * outer(x, y) + c"""
+    if c is None:
+        return gemm(x[:, None], y[None, :], alpha)
+    c, flip = column_major(c)
+    if flip:
+        return blas.dger(alpha, y, x, a=c, overwrite_a=overwrite).T
+    return blas.dger(alpha, x, y, a=c, overwrite_a=overwrite)
+
+
+def axpy(y: Array, x: Array, alpha: float, overwrite: bool = True) -> Array:
+    """y + alpha * x, in y's memory"""
+    if x.shape == y.shape and x.strides == y.strides and y.flags.forc:
+        blas.daxpy(x.ravel("K"), y.ravel("K"), a=alpha)
+    else:
+        y += alpha * x
+    return y
+
+
+def add_diagonal(a: Array, entries: Array, overwrite: bool = False) -> Array:
+    """a + diag(entries), or a + entries * eye(n) for a scalar"""
+    a = a if overwrite else a.copy(order="K")
+    a.flat[:: len(a) + 1] += entries
+    return a
+
+
+def symm(
+    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
+) -> Array:
+    """alpha * a @ b + beta * c for a symmetric a"""
+    if c is None:
+        c, beta, overwrite = np.empty(b.shape, b.dtype, "F" if b.flags.f_contiguous else "C"), 0.0, True
+    a, upper = column_major(a)
+    b, flip = column_major(b)
+    c = blas.dsymm(alpha, a, b, beta, c.T if flip else c, flip, not upper, overwrite)
+    return c.T if flip else c
+
+
+def symv(
+    a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
+) -> Array:
+    """alpha * a @ x + beta * c for a symmetric a"""
+    a, upper = column_major(a)
+    if c is None:
+        return blas.dsymv(alpha, a, x, lower=not upper)
+    return blas.dsymv(alpha, a, x, beta, c, lower=not upper, overwrite_y=overwrite)
+
+
+def syrk(a: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
+    """The lower triangle of alpha * a @ a.T + beta * c"""
+    if c is None:
+        c, beta, overwrite = np.zeros((len(a), len(a)), a.dtype), 0.0, True
+    a, trans = column_major(a)
+    c, flip = column_major(c)
+    c = blas.dsyrk(alpha, a, beta, c, trans, not flip, overwrite)
+    return c.T if flip else c
+
+
+def syr(x: Array, alpha: float = 1.0, c: Array = None, overwrite: bool = False) -> Array:
+    """The lower triangle of alpha * outer(x, x) + c"""
+    if c is None:
+        c, overwrite = np.zeros((len(x), len(x)), x.dtype), True
+    c, flip = column_major(c)
+    c = blas.dsyr(alpha, x, lower=not flip, a=c, overwrite_a=overwrite)
+    return c.T if flip else c
+
+
+def syr2k(
+    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
+) -> Array:
+    """The lower triangle of alpha * (a @ b.T + b @ a.T) + beta * c"""
+    if c is None:
+        c, beta, overwrite = np.zeros((len(a), len(a)), a.dtype), 0.0, True
+    a, trans = column_major(a)
+    c, flip = column_major(c)
+    c = blas.dsyr2k(alpha, a, b.T if trans else b, beta, c, trans, not flip, overwrite)
+    return c.T if flip else c
+
+
+def syr2(x: Array, y: Array, alpha: float = 1.0, c: Array = None, overwrite: bool = False) -> Array:
+    """The lower triangle of alpha * (outer(x, y) + outer(y, x)) + c"""
+    if c is None:
+        c, overwrite = np.zeros((len(x), len(x)), x.dtype), True
+    c, flip = column_major(c)
+    c = blas.dsyr2(alpha, x, y, lower=not flip, a=c, overwrite_a=overwrite)
+    return c.T if flip else c
+
+
+def gemmt(
+    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
+) -> Array:
+    """The lower triangle of alpha * a @ b + beta * c. SciPy has no such routine, so it goes block by block."""
+    n = len(a)
+    if n < 2 * PANEL:
+        return gemm(a, b, alpha, c, beta, overwrite)
+    if c is None:
+        c, beta = np.zeros((n, n), a.dtype), 0.0
+    elif not overwrite:
+        c = c.copy(order="K")
+    width = max(PANEL, n // 8)
+    spans = [slice(start, start + width) for start in range(0, n, width)]
+    columns = [b[:, span] if b.flags.f_contiguous else b[:, span].copy() for span in spans]
+    for i, rows in enumerate(spans):
+        band = a[rows] if a.flags.c_contiguous else a[rows].copy(order="F")
+        for span, panel in zip(spans[: i + 1], columns):  # noqa: B905
+            c[rows, span] = (
+                gemm(band, panel, alpha, c[rows, span], beta) if beta else gemm(band, panel, alpha)
+            )
+    return c
+
+
+def mirror(a: Array) -> Array:
+    """Copy the lower triangle over the upper one, in panels that stay in the cache."""
+    for start in range(0, len(a), PANEL):
+        stop = start + PANEL
+        block = a[start:stop, start:stop]
+        np.copyto(block, block.T, where=ABOVE_DIAGONAL[: len(block), : len(block)])
+        if stop < len(a):
+            a[start:stop, stop:] = a[stop:, start:stop].T
+    return a
+
+
+def trmm(a: Array, b: Array, lower: bool, alpha: float = 1.0, overwrite: bool = False) -> Array:
+    """alpha * a @ b for a triangular a"""
+    a, trans = column_major(a)
+    b, flip = column_major(b)
+    b = blas.dtrmm(alpha, a, b, flip, lower != trans, trans != flip, 0, overwrite)
+    return b.T if flip else b
+
+
+def trmv(a: Array, x: Array, lower: bool, overwrite: bool = False) -> Array:
+    """a @ x for a triangular a"""
+    a, trans = column_major(a)
+    return blas.dtrmv(a, x, lower=lower != trans, trans=trans, overwrite_x=overwrite)
+
+
+def trsm(a: Array, b: Array, lower: bool, alpha: float = 1.0, overwrite: bool = False) -> Array:
+    """alpha * inv(a) @ b for a triangular a"""
+    a, trans = column_major(a)
+    b, flip = column_major(b)
+    b = blas.dtrsm(alpha, a, b, flip, lower != trans, trans != flip, 0, overwrite)
+    return b.T if flip else b
+
+
+def trsv(a: Array, x: Array, lower: bool, overwrite: bool = False) -> Array:
+    """inv(a) @ x for a triangular a"""
+    a, trans = column_major(a)
+    return blas.dtrsv(a, x, lower=lower != trans, trans=trans, overwrite_x=overwrite)
+
+
+def tridiagonal_product(t: Array, b: Array) -> Array:
+    """t @ b for a tridiagonal t: a few rows of the band at a time, as small dense products."""
+    n, height = len(t), 8
+    if b.ndim == 1:
+        result = t.diagonal() * b
+        result[1:] += t.diagonal(-1) * b[:-1]
+        result[:-1] += t.diagonal(1) * b[1:]
+        return result
+    result = np.empty_like(b)
+    for start in range(0, n, height):
+        rows, band = slice(start, start + height), slice(max(start - 1, 0), start + height + 1)
+        np.matmul(t[rows, band], b[band], out=result[rows])
+    return result
+
+
+def failure(cause: str, a: Array) -> Exception:
+    return np.linalg.LinAlgError(
+        f"a {len(a)} x {len(a)} matrix that the formula factorises or inverts is {cause}"
+    )
+
+
+def nonsingular(a: Array, triangular: bool) -> Array:
+    """The triangular matrix, or the entries of a diagonal one, unless a pivot is zero."""
+    pivots = a.diagonal() if triangular else a
+    if np.count_nonzero(pivots) < np.size(pivots):
+        raise failure("singular: it has a zero on its diagonal", np.ravel(pivots))
+    return a
+
+
+def well_scaled(entries: Array) -> Array:
+    """The entries of a diagonal matrix, unless they differ too much for a rewrite to be accurate."""
+    sizes = np.abs(entries)
+    if not 0 < sizes.max() <= 100 * sizes.min():
+        raise failure("too badly scaled for the fast plan", np.ravel(entries))
+    return entries
+
+
+def require_conditioned(reciprocal_condition: float, a: Array) -> None:
+    """In the 1-norm, which exceeds the 2-norm's condition number by a factor that grows with the order."""
+    if not reciprocal_condition * (100 + 10 * len(a)) >= 1:
+        raise failure("too ill-conditioned for the fast plan", a)
+
+
+def potrf(a: Array, clean: bool = True, guarded: bool = False, overwrite: bool = False) -> Array:
+    """The lower Cholesky factor. Unless `clean`, its upper triangle keeps what was there."""
+    a, flip = column_major(a)
+    norm = lapack.dlange("1", a) if guarded else 0.0
+    a, info = lapack.dpotrf(a, not flip, clean, overwrite)
+    if info:
+        raise failure(f"not positive definite: Cholesky fails at row {info}", a)
+    if guarded:
+        require_conditioned(lapack.dpocon(a, norm, "U" if flip else "L")[0], a)
+    return a.T if flip else a
+
+
+def potri(factor: Array, overwrite: bool = False) -> Array:
+    """The lower triangle of inv(factor @ factor.T)"""
+    factor, flip = column_major(factor)
+    inverse = lapack.dpotri(factor, not flip, overwrite)[0]
+    return inverse.T if flip else inverse
+
+
+def trtri(a: Array, lower: bool, overwrite: bool = False) -> Array:
+    """inv(a) for a triangular a"""
+    a, flip = column_major(a)
+    a, info = lapack.dtrtri(a, lower != flip, 0, overwrite)
+    if info:
+        raise failure(f"singular: its diagonal is zero in row {info}", a)
+    return a.T if flip else a
+
+
+def getrf(a: Array, guarded: bool = False, overwrite: bool = False) -> tuple[Array, Array, bool]:
+    """The LU factors and pivots of the matrix or of its transpose, and whether it is the transpose."""
+    a, flip = column_major(a)
+    norm = lapack.dlange("1", a) if guarded else 0.0
+    a, pivots, info = lapack.dgetrf(a, overwrite)
+    if info:
+        raise failure(f"singular: LU finds no pivot in column {info}", a)
+    if guarded:
+        require_conditioned(lapack.dgecon(a, norm)[0], a)
+    return a, pivots, flip
+
+
+def getrs(factors: Array, b: Array, transposed: bool, overwrite: bool = False) -> Array:
+    """inv(a) @ b, or inv(a.T) @ b, from the LU factors of a"""
+    lu, pivots, flip = factors
+    return lapack.dgetrs(lu, pivots, b, transposed != flip, overwrite)[0]
+
+
+def getri(factors: Array, overwrite: bool = False) -> Array:
+    """inv(a) from the LU factors of a"""
+    lu, pivots, flip = factors
+    inverse = lapack.dgetri(lu, pivots, 64 * len(lu), overwrite)[0]
+    return inverse.T if flip else inverse
+
+
+def gttrf(t: Array) -> Array:
+    """The LU factors of a tridiagonal matrix"""
+    *factors, info = lapack.dgttrf(t.diagonal(-1), t.diagonal(), t.diagonal(1))
+    if info:
+        raise failure(f"singular: LU finds no pivot in column {info}", t)
+    return factors
+
+
+def gttrs(factors: Array, b: Array, transposed: bool, overwrite: bool = False) -> Array:
+    """inv(t) @ b, or inv(t.T) @ b, from the LU factors of a tridiagonal t"""
+    return lapack.dgttrs(*factors, b, "T" if transposed else "N", overwrite)[0]

@@ -1,0 +1,3 @@
+"""What source emitted for PyTorch imports."""
+
+import torch  # noqa: F401
