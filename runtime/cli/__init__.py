@@ -1,0 +1,15 @@
+"""The `specc` command. Each subcommand imports what it needs when it runs, so `--help` stays quick."""
+
+import click
+
+from .errors import ReportingGroup
+from .render import render
+from .run import run
+from .specs import explain, list_, validate
+
+
+@click.group(cls=ReportingGroup, commands=[validate, list_, explain, run, render])
+@click.help_option("-h", "--help")
+@click.version_option(package_name="specc", prog_name="specc")
+def main() -> None:
+    """A compiler for benchmarks: YAML specs in; checked, timed and scored results out."""

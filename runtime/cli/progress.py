@@ -1,0 +1,48 @@
+"""Progress on standard error: a bar in a terminal, and a line for each case anywhere else."""
+
+from collections.abc import Sequence
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from rich.table import Column
+
+from ..experiments.interface import Case, Options
+from ..measure.runner import Job, run_jobs
+from ..report.summary import framework_title
+from ..report.terminal import console, plain, styled_outcome
+from ..results.model import Key, Result
+from ..results.store import RunFolder
+from ..units import format_point
+
+
+def run_with_progress(jobs: Sequence[Job], options: Options, folder: RunFolder) -> list[Result]:
+    errors = console(stderr=True)
+    description = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    # Redrawing on a timer would take a core from the samples.
+    bar = Progress(
+        BarColumn(20),
+        MofNCompleteColumn(),
+        description,
+        console=errors,
+        auto_refresh=False,
+        transient=True,
+        expand=True,
+        redirect_stdout=False,
+        disable=not errors.is_terminal,
+    )
+    task = bar.add_task("", total=len(jobs))
+
+    def on_step(case: Case, step: str) -> None:
+        bar.update(task, description=plain(f"{_title(case)}: {step}").plain, refresh=True)
+
+    results = []
+    with bar:
+        for result in run_jobs(jobs, options, folder, on_step):
+            results.append(result)
+            bar.advance(task)
+            if not errors.is_terminal:
+                errors.print(plain(f"[{len(results)}/{len(jobs)}] {_title(result)}:"), styled_outcome(result))
+    return results
+
+
+def _title(key: Key) -> str:
+    return " ".join(filter(None, [key.spec, format_point(key.case), framework_title(key)]))

@@ -1,0 +1,97 @@
+"""The runner's view of an expression spec: its cases, and how their samples are judged."""
+
+from collections.abc import Mapping
+from itertools import product
+from pathlib import Path
+
+import yaml
+
+from specc.compiler import Problem, analyse, check_spec
+from specc.compiler.targets import FRAMEWORKS, get_target
+from specc.schema import ExpressionSpec
+
+from ...errors import BadCall
+from ...results.machine import digest_files
+from ...results.model import About, Settings, VariantRecord
+from ..interface import Case, Options
+from .scoring import LossJudge
+
+DEFAULT_FRAMEWORK = "numpy"
+
+
+class ExpressionExperiment:
+    def __init__(self, path: Path, spec_id: str) -> None:
+        self.spec = check_spec(path)
+        self._path = path.absolute()
+        self._id = spec_id
+        # The encoding is the one that PyYAML found when it read the spec.
+        text = path.read_bytes().decode(yaml.reader.Reader(path.read_bytes()).encoding or "utf-8")
+        self.about = About(self.spec.name, self.spec.description, self.spec.group, text.lstrip("\ufeff"))
+
+    def problems(self, options: Options) -> list[Problem]:
+        """The spec at each point of its sweep."""
+        first = analyse(self.spec, dtype=options.dtype)
+        sweep = {
+            name: options.sizes.get(name) or self.spec.sizes.get(name, [size])
+            for name, size in first.sizes.items()
+        }
+        points = [
+            dict(zip(sweep, values, strict=True)) for values in product(*map(dict.fromkeys, sweep.values()))
+        ]
+        return [
+            first if point == first.sizes else analyse(self.spec, point, options.dtype) for point in points
+        ]
+
+    def cases(self, options: Options) -> list[Case]:
+        problems = self.problems(options)
+        if any(operand.file for operand in self.spec.operands.values()):
+            from .data import check_data_files
+
+            check_data_files(problems[0])
+        digest = spec_digest(self._path, self.spec)
+        return [
+            Case(
+                spec=self._id,
+                kind="expression",
+                framework=framework,
+                case=dict(problem.sizes),
+                settings=Settings(mode, options.device, threads, problem.dtype, options.cache, options.label),
+                path=str(self._path),
+                digest=digest,
+                seed=options.seed,
+            )
+            for framework, mode in chosen_modes(options)
+            for threads in options.threads or [1]
+            for problem in problems
+        ]
+
+    def environment(self, case: Case) -> Mapping[str, str]:
+        return get_target(case.framework).environment(case.settings.threads, case.settings.device)
+
+    def judge(self, variants: Mapping[str, VariantRecord]) -> LossJudge:
+        return LossJudge(variants)
+
+
+def spec_digest(path: Path, spec: ExpressionSpec) -> str:
+    return digest_files([path, *(operand.file.path for operand in spec.operands.values() if operand.file)])
+
+
+def chosen_modes(options: Options) -> list[tuple[str, str]]:
+    """Each framework with its own mode, else `--mode` if it has that one, else its default."""
+    chosen, offers = [], {}
+    for name, mode in options.frameworks or [(DEFAULT_FRAMEWORK, None)]:
+        if name not in FRAMEWORKS:
+            raise BadCall(f"there is no framework {name!r}: choose from {', '.join(FRAMEWORKS)}")
+        modes = get_target(name).modes
+        if mode is None:
+            offers[name] = modes
+            mode = options.mode if options.mode is not None and options.mode in modes else modes[0]
+        elif mode not in modes:
+            raise BadCall(f"{name} has no mode {mode!r}: choose from {', '.join(modes)}")
+        chosen.append((name, mode))
+    if options.mode is not None and all(mode != options.mode for _, mode in chosen):
+        listing = "; ".join(f"{name} has {', '.join(modes)}" for name, modes in offers.items())
+        raise BadCall(
+            f"--mode {options.mode} applies to no framework here: {listing or 'each names its own'}"
+        )
+    return list(dict.fromkeys(chosen))

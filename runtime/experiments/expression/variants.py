@@ -1,0 +1,111 @@
+"""A worker's view of an expression case: the compiler's programs, bound to their operands."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from specc.compiler import Program, analyse, check_spec, variant_programs
+from specc.compiler.targets import FrameworkUnavailable, Target, get_target
+
+from ...errors import CaseFailure
+from ...results.model import Settings, VariantRecord
+from ..interface import Accuracy, Case, Platform
+from .check import Mismatch
+from .experiment import spec_digest
+from .footprint import refuse_if_too_large
+from .inputs import Inputs, make_inputs
+from .scoring import REFERENCES
+
+
+@cache
+def _started(framework: str, settings: Settings) -> Target:
+    target = get_target(framework)
+    try:
+        target.start(settings.threads, settings.device, settings.dtype or "float64")
+    except FrameworkUnavailable as error:
+        raise CaseFailure("error", str(error)) from error
+    return target
+
+
+def start(case: Case) -> Platform:
+    target = _started(case.framework, case.settings)
+    return Platform(target.versions(), target.threads_in_effect())
+
+
+def build(case: Case) -> dict[str, "ProgramVariant"]:
+    settings, path = case.settings, Path(case.path)
+    spec = check_spec(path)
+    if spec_digest(path, spec) != case.digest:
+        raise CaseFailure("error", "the spec or one of its files changed after the run began")
+    problem = analyse(
+        spec, {name: size for name, size in case.case.items() if isinstance(size, int)}, settings.dtype
+    )
+    programs = variant_programs(problem, case.framework, settings.mode, settings.device)
+    if len(programs) == len(REFERENCES):
+        raise CaseFailure(
+            "skipped", f"{case.framework} has none of the interfaces {', '.join(spec.interfaces)}"
+        )
+    targets = {program.framework: _started(program.framework, settings) for program in programs.values()}
+    for target in targets.values():
+        target.reset()
+    refuse_if_too_large(problem, programs.values(), case.framework, settings.device)
+
+    inputs = make_inputs(problem, case.seed)
+    arrays = {
+        framework: {
+            name: target.to_device(values.astype(problem.dtype), settings.device)
+            for name, values in inputs.operands.items()
+        }
+        for framework, target in targets.items()
+    }
+    return {
+        name: ProgramVariant(name, program, arrays[program.framework], inputs, settings.device)
+        for name, program in programs.items()
+    }
+
+
+class ProgramVariant:
+    def __init__(
+        self, name: str, program: Program, arrays: Mapping[str, Any], inputs: Inputs, device: str
+    ) -> None:
+        self._label = f"the {name} reference" if name in REFERENCES else f"the {name} interface"
+        self._target = get_target(program.framework)
+        self._arrays = {parameter: arrays[parameter] for parameter in program.parameters}
+        self._inputs = inputs
+        self.record = VariantRecord(
+            source=program.source,
+            framework=program.framework,
+            mode=program.mode,
+            compiled=program.mode != "eager",
+            flops=program.flops,
+            kernels=list(program.kernels),
+        )
+        compute = partial(program.build(), *self._arrays.values())
+        wait = self._target.waiter(device)
+        self._call = compute if wait is None else partial(_call_and_wait, compute, wait)
+        if wait is not None:
+            # Copies to the device may still be under way.
+            wait(tuple(self._arrays.values()))
+
+    def prepare(self) -> Callable[[], object]:
+        return self._call
+
+    def finish(self, output: object) -> Accuracy:
+        to_host = self._target.to_host
+        try:
+            for name, array in self._arrays.items():
+                if not np.array_equal(to_host(array), self._inputs.operands[name]):
+                    raise Mismatch(f"changes its operand {name}")
+            outputs = output if isinstance(output, tuple) else (output,)
+            return self._inputs.checker.check([np.asarray(to_host(each)) for each in outputs])
+        except Mismatch as mismatch:
+            raise CaseFailure("wrong", f"{self._label} {mismatch}") from None
+
+
+def _call_and_wait(compute: Callable[[], object], wait: Callable[[Any], object]) -> object:
+    output = compute()
+    wait(output)
+    return output

@@ -1,0 +1,1 @@
+"""Timing and isolation, for every kind of experiment."""

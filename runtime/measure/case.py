@@ -1,0 +1,88 @@
+"""Measuring one case in a worker: check every variant, then time them in rounds."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from ..errors import CaseFailure
+from ..experiments.interface import Case, Experiment, Options, Platform
+from ..records import from_json
+from ..results.model import VariantRecord
+from .client import Worker
+from .metrics import variant_metrics
+from .sampling import sample_rounds
+
+# What a request may spend outside its call: batching, flushing caches, and the messages themselves.
+GRACE_SECONDS = 2.0
+# A quicker variant gets a call of its own for its peak memory. A slower one keeps its first call's.
+SPARE_CALL_SECONDS = 0.1
+
+
+class Measurement:
+    """Keeps what it has learnt of the platform and the variants, should the case fail."""
+
+    def __init__(self, worker: Worker, options: Options, on_step: Callable[[str], None]) -> None:
+        self.platform = Platform()
+        self.variants: dict[str, VariantRecord] = {}
+        self._worker = worker
+        self._options = options
+        self._on_step = on_step
+
+    def take(self, experiment: Experiment, case: Case) -> dict[str, Any]:
+        """The measured fields of the case's Result. Raises CaseFailure."""
+        self._on_step("loading")
+        self.platform = from_json(Platform, self._worker.request("start", case=asdict(case)))
+        self._on_step("making inputs")
+        built = self._worker.request("build", case=asdict(case))
+        self.variants = {name: from_json(VariantRecord, record) for name, record in built.items()}
+        first_calls = {name: self._checked_call(name) for name in self.variants}
+
+        judge = experiment.judge(self.variants)
+        repeats = self._options.repeats
+        self._on_step("timing")
+        rounds = sample_rounds(self._sample, self.variants, judge.in_doubt, case.seed, repeats)
+        samples = {name: [times[name] for times in rounds if name in times] for name in self.variants}
+        for name, record in self.variants.items():
+            record.first_call = first_calls[name]
+            if min(samples[name]) < SPARE_CALL_SECONDS:
+                record.peak_memory = self._call("peak_memory", name)
+
+        assessment = judge.assess(rounds, fixed_count=repeats is not None)
+        metrics = list(assessment.metrics)
+        for name, record in self.variants.items():
+            metrics += variant_metrics(name, record, samples[name])
+        return {
+            "message": assessment.message,
+            "verdict": assessment.verdict,
+            "verdicts": assessment.verdicts,
+            "samples": samples,
+            "rounds": [list(times) for times in rounds],
+            "metrics": metrics,
+        }
+
+    def _checked_call(self, name: str) -> float:
+        """The first call is both the one that is checked and the warm-up."""
+        self._on_step(f"checking {name}")
+        seconds = self._within_limit(name, self._call("first_call", name))
+        found, record = self._worker.request("check", variant=name), self.variants[name]
+        record.error, record.tolerance = found["error"], found["tolerance"]
+        record.peak_memory = found["peak_memory"]
+        return seconds
+
+    def _sample(self, name: str) -> float:
+        seconds, self.variants[name].calls_per_sample = self._call("sample", name)
+        return self._within_limit(name, seconds)
+
+    def _call(self, action: str, name: str) -> Any:
+        try:
+            return self._worker.request(action, self._options.timeout + GRACE_SECONDS, variant=name)
+        except TimeoutError:
+            raise self._too_slow(name) from None
+
+    def _within_limit(self, name: str, seconds: float) -> float:
+        if seconds > self._options.timeout:
+            raise self._too_slow(name)
+        return seconds
+
+    def _too_slow(self, name: str) -> CaseFailure:
+        return CaseFailure("timeout", f"a call of {name} took more than {self._options.timeout:g} s")

@@ -1,0 +1,105 @@
+"""The runner's end of a worker process."""
+
+import os
+import queue
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import IO, Any, cast
+
+import psutil
+
+from ..errors import CaseFailure
+from . import protocol
+
+SECONDS_TO_EXIT = 5.0
+LOG_TAIL_BYTES = 1200
+
+
+class Worker:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self.environment = {**os.environ, **environment}
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
+        # -P keeps a user's `random.py` in the current folder from shadowing a library.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=self.environment,
+        )
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._replies: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
+        self._busy = False
+        # A thread, because only POSIX can wait on a pipe with a time limit.
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def request(self, action: str, timeout: float | None = None, **arguments: object) -> Any:
+        """The worker's answer. Raises CaseFailure, or TimeoutError after ending the worker."""
+        self._busy = True
+        with suppress(OSError):  # The listener reports a dead worker.
+            protocol.send(self._requests, {"action": action, "arguments": arguments})
+        try:
+            reply = self._replies.get(timeout=timeout and min(timeout, threading.TIMEOUT_MAX))
+        except queue.Empty:
+            self.close()
+            raise TimeoutError from None
+        self._busy = False
+        if reply is None:
+            raise CaseFailure("crashed", self._post_mortem(arguments.get("variant")))
+        if "status" in reply:
+            raise CaseFailure(reply["status"], reply["message"])
+        return reply["value"]
+
+    def close(self) -> None:
+        """Ends the worker and whatever it started. An idle one may first tidy up."""
+        descendants = []
+        with suppress(psutil.Error):
+            descendants = psutil.Process(self._process.pid).children(recursive=True) if self.alive else []
+        with suppress(OSError):
+            self._requests.close()
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(0 if self._busy else SECONDS_TO_EXIT)
+        finally:
+            self._process.kill()
+            self._process.wait()
+            for descendant in descendants:
+                with suppress(psutil.Error):
+                    descendant.kill()
+            self._log.close()
+
+    def _listen(self) -> None:
+        with cast(IO[bytes], self._process.stdout) as stream:
+            for reply in protocol.receive(stream):
+                self._replies.put(reply)
+        self._replies.put(None)
+
+    def _post_mortem(self, variant: object) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(SECONDS_TO_EXIT)
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_TAIL_BYTES))
+        last_words = self._log.read().decode(errors="replace").strip()
+        self.close()
+        message = f"the worker {_ending(self._process.returncode)}"
+        if variant:
+            message += f" while running {variant}"
+        return f"{message}; its last output was:\n{last_words}" if last_words else message
+
+
+def _ending(code: int) -> str:
+    if code >= 0:
+        return f"exited with status {code}"
+    try:
+        name = signal.Signals(-code).name
+    except ValueError:
+        name = f"signal {-code}"
+    return f"was killed by {name}" + (" (often a lack of memory)" if name == "SIGKILL" else "")

@@ -1,0 +1,1 @@
+"""Stored results: their format, their folder, and the machine they came from."""

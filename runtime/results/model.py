@@ -1,0 +1,126 @@
+"""Format 1 of a stored result. Later releases must open it: add fields with defaults, and change none."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from ..errors import Status
+
+FORMAT = 1
+
+Verdict = Literal["pass", "inconclusive", "fail"]
+Point = dict[str, int | float | str | list[str]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    mode: str | None
+    device: str
+    threads: int
+    dtype: str | None
+    cache: str
+    label: str | None
+
+
+@dataclass(frozen=True)
+class Key:
+    """What identifies a measurement, for skipping, rendering and comparing."""
+
+    spec: str
+    kind: str
+    framework: str
+    case: Point
+    settings: Settings
+
+    def identity(self) -> str:
+        return json.dumps([self.spec, self.framework, self.case, asdict(self.settings)], sort_keys=True)
+
+    def key_fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Key.__annotations__}
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A figure of the whole case, or of one variant when named `variant.figure`."""
+
+    name: str
+    value: float
+    unit: str
+    higher_is_better: bool
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    framework: str
+    value: float
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class About:
+    """What a report needs to know of a spec that may be gone by then."""
+
+    name: str
+    description: str = ""
+    group: str | None = None
+    text: str = ""
+
+
+@dataclass
+class VariantRecord:
+    """What a variant is, and what was measured of it besides its samples."""
+
+    source: str = ""
+    framework: str | None = None
+    mode: str | None = None
+    compiled: bool = False
+    flops: float | None = None
+    kernels: list[str] = field(default_factory=list)
+    # Both relative to the norm of the true result.
+    error: float | None = None
+    tolerance: float | None = None
+    first_call: float | None = None
+    calls_per_sample: int | None = None
+    peak_memory: int | None = None
+
+
+@dataclass(frozen=True)
+class Machine:
+    host: str
+    system: str
+    processor: str
+    cores: int
+    memory: int
+
+
+@dataclass(frozen=True)
+class Provenance:
+    machine: Machine | None = None
+    versions: dict[str, str] = field(default_factory=dict)
+    threads_in_effect: dict[str, int] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
+    commit: str | None = None
+    seed: int | None = None
+    repeats: int | None = None
+
+
+@dataclass(frozen=True)
+class Result(Key):
+    run: str
+    created: str
+    fingerprint: str
+    status: Status
+    about: About
+    message: str | None = None
+    verdict: Verdict | None = None
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    samples: dict[str, list[float]] = field(default_factory=dict)
+    # The variants of each round in the order of their turns, which pairs the samples.
+    rounds: list[list[str]] = field(default_factory=list)
+    metrics: list[Metric] = field(default_factory=list)
+    variants: dict[str, VariantRecord] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
+
+    def metric(self, name: str) -> float | None:
+        return next((metric.value for metric in self.metrics if metric.name == name), None)

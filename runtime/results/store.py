@@ -1,0 +1,85 @@
+"""The results folder: one file a result under runs/<run>/, written whole and never overwritten."""
+
+import json
+import re
+import secrets
+import tempfile
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ..errors import BadCall
+from ..experiments import KINDS
+from ..records import from_json
+from .model import FORMAT, Result
+
+
+def write_atomically(path: Path, text: str) -> None:
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    try:
+        partial.write_text(text, encoding="utf-8", errors="replace")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class RunFolder:
+    """A new run. Making it shows that results can be written, before anything is timed."""
+
+    def __init__(self, output: Path) -> None:
+        self.name = f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
+        self.path = output / "runs" / self.name
+        try:
+            self.path.mkdir(parents=True)
+            tempfile.TemporaryFile(dir=self.path).close()
+        except OSError as error:
+            raise BadCall(f"cannot write results to {output}: {error.strerror}") from error
+
+    def save(self, result: Result) -> Path:
+        # The random ending keeps writers that share a run apart; the rest is for people who browse it.
+        hint = re.sub(r"[^A-Za-z0-9_]+", "-", f"{result.spec}-{result.framework}")[-80:].strip("-")
+        path = self.path / f"{hint}-{secrets.token_hex(6)}.json"
+        write_atomically(path, json.dumps({"format": FORMAT, **asdict(result)}, indent=1, allow_nan=False))
+        return path
+
+
+@dataclass(frozen=True)
+class Stored:
+    results: list[Result]
+    # Each file that was passed over, with the reason.
+    unreadable: dict[Path, str]
+
+
+def read_results(output: Path) -> Stored:
+    """Every result in the folder, oldest first."""
+    results, unreadable = [], {}
+    for path in sorted(output.glob("runs/*/*.json")):
+        try:
+            results.append(_read(path))
+        except OSError as error:
+            unreadable[path] = error.strerror or str(error)
+        except (ValueError, RecursionError) as error:
+            unreadable[path] = str(error)
+    return Stored(sorted(results, key=lambda result: result.created), unreadable)
+
+
+def _read(path: Path) -> Result:
+    try:
+        document = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"it is not JSON ({error})") from error
+    version = document.get("format") if isinstance(document, dict) else None
+    if version != FORMAT:
+        raise ValueError(f"its format is {version!r:.20}, and this specc reads format {FORMAT}")
+    result = from_json(Result, document)
+    if result.kind not in KINDS:
+        raise ValueError(f"this specc has no kind {result.kind!r:.40}")
+    if any(not samples or min(samples) <= 0 for samples in result.samples.values()):
+        raise ValueError("its samples are not all positive times")
+    return result
+
+
+def newest(results: Iterable[Result]) -> list[Result]:
+    """The last result of each key, from results that come oldest first."""
+    return list({result.identity(): result for result in results}.values())
