@@ -168,9 +168,11 @@ def _collect_like_terms(summands: list[Term]) -> list[Term]:
     return collected
 
 
-def inverse(term: Term) -> Term:
+def inverse(term: Term, asserted: bool = True) -> Term:
+    """Unless `asserted`, the term may turn out singular, and the plan must have another to fall back on."""
     universe = term.universe
-    universe.inverted.add(term)
+    if asserted:
+        universe.inverted.add(term)
     if not universe.solve:
         return wrap(Inverse, term)
     match term:
@@ -179,7 +181,7 @@ def inverse(term: Term) -> Term:
         case Filled(value) if term.is_scalar and value and _is_safe(value):
             return filled(universe, 1 / value)
         case Scaled(scalar, body) if not term.is_scalar:
-            return scaled(inverse(scalar), inverse(body))
+            return scaled(inverse(scalar, asserted), inverse(body, asserted))
         case _ if is_identity(term):
             return term
         case _ if facts(term).orthogonal:
@@ -237,9 +239,7 @@ def diagonal_of(term: Term) -> Term:
             return elementwise("multiply", diagonal_of(chain(factors[:-1])), diagonal_of(factors[-1]))
         case Inverse(inner):
             return pointwise("divide", filled(universe, 1), pivots(inner))
-        case Guarded(inner):
-            return wrap(Guarded, diagonal_of(inner))
-        case Group(inner):
+        case Group(inner) | Guarded(inner):
             return diagonal_of(inner)
     return apply("diagonal", [term], (length,))
 

@@ -69,18 +69,34 @@ class Splitter:
         for cut in sorted(cuts, key=lambda cut: (cut not in written, -cut)):
             moved = bool(written) and cut not in written
             yield Split(chain(factors[:cut]), chain(factors[cut:]), "chain reordering" if moved else None)
+        if term.universe.solve:
+            yield from self._through_inverses(term, cuts)
+        if term.universe.structure and self.toolkit.blas and self.is_exhaustive(term):
+            yield from self._through_centre(term)
+
+    def _through_inverses(self, term: Product, cuts: set[int]) -> Iterator[Split]:
+        """X·S⁻¹·Y = (X·L⁻ᵀ)·(L⁻¹·Y)"""
+        factors, free = term.factors, self.is_exhaustive(term)
         for place, factor in enumerate(factors):
-            reachable = (
-                self.is_exhaustive(term) or (place == 0 and 1 in cuts) or (place == len(factors) - 1 in cuts)
-            )
-            if reachable and factor.universe.solve and (root := self._root(term, place)):
-                before, after = factors[:place], factors[place + 1 :]
-                if not self.is_exhaustive(term):
-                    before, after = (
-                        ((wrap(Group, chain(side)),) if side else ()) for side in (before, after)
-                    )
-                rule = "Cholesky solve" if isinstance(factor, Inverse) else "splitting a definite factor"
-                yield Split(chain((*before, root)), chain((root.T, *after)), rule)
+            if not (isinstance(factor, Inverse) and has_inverse_root(factor)):
+                continue
+            sides = [factors[:place], factors[place + 1 :]]
+            if not free:
+                # Only where the order that is kept applies this inverse last.
+                if not ((place == 0 and 1 in cuts) or (place == len(factors) - 1 and place in cuts)):
+                    continue
+                sides = [side and (wrap(Group, chain(side)),) for side in sides]
+            root = inverse_root(factor.term)
+            yield Split(chain((*sides[0], root)), chain((root.T, *sides[1])), "Cholesky solve")
+
+    def _through_centre(self, term: Product) -> Iterator[Split]:
+        """X·C·Xᵀ = (X·R)·(X·R)ᵀ for C = R·Rᵀ"""
+        factors = term.factors
+        if term.rows == term.columns and is_palindrome(factors):
+            for half in range(1, (len(factors) + 1) // 2):
+                if root := self._root(chain(factors[half:-half])):
+                    left = chain((*factors[:half], root))
+                    yield Split(left, left.T, "splitting a definite factor")
 
     def _cuts(self, term: Product, written: set[int]) -> set[int]:
         count = len(term.factors)
@@ -113,21 +129,30 @@ class Splitter:
                     spans += [(first, cut - 1), (cut, last)]
         return self._planned[term]
 
-    def _root(self, term: Product, place: int) -> Term | None:
-        """The R with R·Rᵀ equal to the factor at this place, where splitting there can pay."""
-        factor = term.factors[place]
-        if factor.is_scalar or definiteness(factor) is not Sign.POSITIVE:
+    def _root(self, centre: Term) -> Term | None:
+        sign = definiteness(centre)
+        if is_diagonal(centre):
+            entries = algebra.diagonal_of(centre)
+            return (
+                diagonal_matrix(pointwise("sqrt", entries)) if facts(entries).sign is Sign.POSITIVE else None
+            )
+        if (
+            centre.is_scalar
+            or isinstance(centre, Inverse)
+            or not (centre.universe.solve and self.toolkit.guards)
+        ):
             return None
-        if isinstance(factor, Inverse) and not is_diagonal(factor):
-            return inverse_root(factor.term)
-        central = 2 * place + 1 == len(term.factors) and is_palindrome(term.factors)
-        if not (central and self.toolkit.blas and factor.universe.structure):
-            return None
-        if not is_diagonal(factor):
-            # The author never inverted it, so a failed factorisation must have a plan to fall back on.
-            return algebra.cholesky_factor(factor, optional=True) if self.toolkit.guards else None
-        entries = algebra.diagonal_of(factor)
-        return diagonal_matrix(pointwise("sqrt", entries)) if facts(entries).sign is Sign.POSITIVE else None
+        # A Gram matrix of enough columns is nearly always definite. If not, the fallback plan runs.
+        gram = isinstance(centre, Product) and min(factor.columns for factor in centre.factors) >= centre.rows
+        return (
+            algebra.cholesky_factor(centre, optional=True)
+            if sign is Sign.POSITIVE or (sign and gram)
+            else None
+        )
+
+
+def has_inverse_root(factor: Inverse) -> bool:
+    return bool(definiteness(factor.term)) and not (factor.is_scalar or is_diagonal(factor))
 
 
 def inverse_root(matrix: Term) -> Term:

@@ -159,6 +159,7 @@ KERNELS: dict[str, Kernel] = {
     # Tests that raise, or else hand their argument on
     "nonsingular": Kernel(aliases=True, factorises=True),
     "well_scaled": Kernel(aliases=True),
+    "mild_update": Kernel(aliases=True),
 }
 
 # What a BLAS kernel is called when its last argument is a vector.

@@ -110,7 +110,7 @@ def kernel_call(kernel: str, term: Term, inputs: Sequence[Held], options: dict[s
             return blas_product(_matrix(left), _matrix(right))
         case "row_dots", [left, right]:
             return Call(kernel, (_matrix(left), _matrix(right)), (term.rows,))
-        case "nonsingular" | "well_scaled", [(call, _)]:
+        case "nonsingular", [(call, _)]:
             tested = call if call.kernel != "number" else reshaped(call, (1,))
             return Call(kernel, (tested,), tested.shape, options)
         case "syrk" | "syr2k", _:

@@ -9,25 +9,26 @@ from .normalise import normalise
 from .plan import Plan
 from .problem import Problem
 from .references import on_blas
+from .rewrites import GUARDED_RULES
 from .sharing import solve
 
-# A plan that may have to be abandoned half way must save at least this much.
-_GUARDED_SHARE = 0.99
+# A plan that may have to be abandoned must save at least this share, and enough FLOPs to pay for its tests.
+GUARDED_SHARE = 0.01
+GUARDED_FLOPS = 200_000
 
 
 def best_plan(problem: Problem, toolkit: Toolkit, optimize: frozenset[str] | None = None) -> Plan:
     optimize = problem.spec.optimize if optimize is None else optimize
-    plan = _search(problem, toolkit, optimize)
-    if not any(
-        call.options.get("guarded") or call.options.get("optional") or call.kernel == "well_scaled"
-        for call in plan.calls
-    ):
+    plan, risky = _search(problem, toolkit, optimize)
+    if not risky:
         return plan
-    stable = _search(problem, replace(toolkit, guards=False), optimize)
-    return replace(plan, fallback=stable) if plan.flops < _GUARDED_SHARE * stable.flops else stable
+    stable, _ = _search(problem, replace(toolkit, guards=False), optimize)
+    worthwhile = stable.flops - plan.flops > max(GUARDED_FLOPS, GUARDED_SHARE * stable.flops)
+    return replace(plan, fallback=stable) if worthwhile else stable
 
 
-def _search(problem: Problem, toolkit: Toolkit, optimize: frozenset[str]) -> Plan:
+def _search(problem: Problem, toolkit: Toolkit, optimize: frozenset[str]) -> tuple[Plan, bool]:
+    """The plan, and whether it may fail on values that the formula as written can handle."""
     written = problem.written
     properties = {name: operand.properties for name, operand in problem.operands.items()}
     goals = normalise(written, properties, optimize)
@@ -45,7 +46,7 @@ def _search(problem: Problem, toolkit: Toolkit, optimize: frozenset[str]) -> Pla
         as_written = {call.owner for call in written.calls if call.kernel == "transpose"}
         plan = fusion.avoid_transposed_vector_products(plan, set() if universe.rewrite else as_written)
     if plan.flops > written.flops:
-        return on_blas(written) if toolkit.blas else written
+        return on_blas(written) if toolkit.blas else written, False
     plan = memory.detach_outputs(plan, written)
     if toolkit.in_place:
         plan = memory.overwrite_temporaries(plan)
@@ -53,4 +54,7 @@ def _search(problem: Problem, toolkit: Toolkit, optimize: frozenset[str]) -> Pla
     uses = plan.uses()
     shares = any(count > 1 and call.owner.flops for call, count in uses.items()) and universe.cse
     rewrites = [*simplifications, *plan.rewrites, *(["sharing common sub-expressions"] if shares else [])]
-    return replace(plan, rewrites=tuple(dict.fromkeys(rewrites)))
+    risky = not GUARDED_RULES.isdisjoint(plan.rewrites) or any(
+        "optional" in call.options for call in plan.calls
+    )
+    return replace(plan, rewrites=tuple(dict.fromkeys(rewrites))), risky

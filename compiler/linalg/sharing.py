@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from .chains import inverse_root
+from .chains import has_inverse_root, inverse_root
 from .kernels import Toolkit
 from .normalise import Goals
-from .properties import definiteness, is_diagonal
 from .search import FLOP, PAID, Choice, Search, Space, walk
 from .steps import SAME
 from .terms import Apply, Elementwise, Inverse, Product, Sum, Term, chain, flat_sum, split_scalar, wrap
@@ -134,7 +133,7 @@ def _split_into(choice: Choice) -> Iterator[Choice]:
 def _sub_chains(term: Product) -> Iterator[Term]:
     factors: list[Term] = []
     for factor in term.factors:
-        if isinstance(factor, Inverse) and term.universe.solve and _has_root(factor):
+        if isinstance(factor, Inverse) and term.universe.solve and has_inverse_root(factor):
             factors += [inverse_root(factor.term), inverse_root(factor.term).T]
         else:
             factors.append(factor)
@@ -142,10 +141,6 @@ def _sub_chains(term: Product) -> Iterator[Term]:
         for start in range(len(factors) - length + 1):
             if len(joined := _rejoined(factors[start : start + length])) > 1:
                 yield chain(joined)
-
-
-def _has_root(factor: Inverse) -> bool:
-    return bool(definiteness(factor.term)) and not (factor.is_scalar or is_diagonal(factor))
 
 
 def _rejoined(factors: Sequence[Term]) -> list[Term]:

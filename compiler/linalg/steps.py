@@ -95,8 +95,6 @@ class Steps:
                 yield from self._of_inverse(term, inner)
             case Nonsingular(inner) if self.toolkit.raises:
                 yield Step("nonsingular", (inner,), options={"triangular": inner.columns > 1 < inner.rows})
-            case Guarded(inner) if 1 in (inner.rows, inner.columns):
-                yield Step("well_scaled", (inner,), 2 * inner.size)
             case Nonsingular(inner) | Guarded(inner) | Group(inner):
                 yield same(inner)
             case Apply(kernel, arguments, shapes, shape, options):

@@ -56,6 +56,16 @@ class Target(ABC):
     def returned(self, code: Code, call: Call, dtype: str) -> str:
         return code.text
 
+    def fallback_body(self, fast: str, stable: str, outputs: int) -> list[str]:
+        """The lines that return the call `fast`, or the call `stable` if one of its guards fails."""
+        return [
+            "try:",
+            f"    return {fast}",
+            "except np.linalg.LinAlgError:",
+            "    # These values are too ill-conditioned for the fast plan.",
+            f"    return {stable}",
+        ]
+
     def for_dtype(self, source: str, dtype: str) -> str:
         return source
 

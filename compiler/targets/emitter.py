@@ -2,37 +2,34 @@
 
 import keyword
 import unicodedata
-from collections.abc import Iterable, Iterator
-from itertools import chain, count
+from collections import Counter
+from collections.abc import Container, Iterator
+from itertools import count
 
 from ..linalg.plan import Call, Plan
 from .base import Target
 from .spelling import Binding, Code
 
 # A longer expression is split at a temporary, unless the author wrote it.
-_LINE_WIDTH = 72
+_LINE_WIDTH = 60
 # Even the author's is split here, for Python's parser recurses over it.
-_MAX_WIDTH = 2000
+_MAX_WIDTH = 600
 _RESERVED = frozenset({*keyword.kwlist, "__debug__", "range"})
 
 
 def emit(plan: Plan, target: Target, dtype: str, name: str) -> str:
     """A module that defines the function `name`. Only checked identifiers and numbers reach its text."""
-    taken = {name, f"fast_{name}", f"stable_{name}"}
+    fast, stable = f"fast_{name}", f"stable_{name}"
+    function = _Function(plan, target, dtype, {name, fast, stable})
     if plan.fallback is None:
-        functions = [_Function(plan, target, dtype, taken).source(name)]
+        functions = [function.source(name)]
     else:
-        fast = _Function(plan, target, dtype, taken)
-        arguments = ", ".join(fast.parameters)
+        arguments = ", ".join(function.parameters)
+        body = target.fallback_body(f"{fast}({arguments})", f"{stable}({arguments})", len(plan.outputs))
         functions = [
-            fast.source(f"fast_{name}"),
-            _Function(plan.fallback, target, dtype, taken).source(f"stable_{name}"),
-            f"def {name}({arguments}):\n"
-            "    try:\n"
-            f"        return fast_{name}({arguments})\n"
-            "    except np.linalg.LinAlgError:\n"
-            "        # These values are too ill-conditioned for the fast plan.\n"
-            f"        return stable_{name}({arguments})",
+            function.source(fast),
+            _Function(plan.fallback, target, dtype, function.reserved).source(stable),
+            "\n    ".join([f"def {name}({arguments}):", *body]),
         ]
     parts = [*target.library.preamble("\n".join(functions)), *functions]
     return target.for_dtype("\n\n\n".join(filter(None, parts)), dtype) + "\n"
@@ -40,11 +37,11 @@ def emit(plan: Plan, target: Target, dtype: str, name: str) -> str:
 
 def statements(plan: Plan, target: Target, dtype: str) -> Iterator[tuple[Call, str]]:
     """Each step on its own, for people to read."""
-    return _Function(plan, target, dtype, set(), nest=False).steps()
+    return _Function(plan, target, dtype, frozenset()).statements(nested=frozenset())
 
 
 class _Function:
-    def __init__(self, plan: Plan, target: Target, dtype: str, taken: set[str], nest: bool = True) -> None:
+    def __init__(self, plan: Plan, target: Target, dtype: str, taken: set[str] | frozenset[str]) -> None:
         self.plan, self.target, self.dtype = plan, target, dtype
         self.reserved = _RESERVED | target.library.names | taken
         self.code: dict[Call, Code] = {}
@@ -52,17 +49,13 @@ class _Function:
         for operand in plan.parameters:
             self.parameters.append(self._identifier(operand.name or "", self.parameters))
             self.code[operand] = Code(self.parameters[-1])
-        # Nesting delays a read, which must not pass an overwrite.
-        self.nest = nest and all(call.overwrite is None for call in plan.calls)
         self.uses = plan.uses()
-        # For each variable, the call that it holds; for each expression, the variables that it reads.
-        self.variables: dict[str, Call] = {}
-        self.reads: dict[Call, frozenset[str]] = {}
-        self.unread: dict[Call, int] = dict(self.uses)
-        self.readers: dict[str, set[Call]] = {}
+        # The variables that each call's code mentions, and how many mentions of each are still to come.
+        self.mentions: dict[Call, frozenset[str]] = {}
+        self.pending = Counter[str]()
         self.temporaries = (f"t{place}" for place in count(1))
 
-    def _identifier(self, wanted: str, taken: Iterable[str]) -> str:
+    def _identifier(self, wanted: str, taken: Container[str]) -> str:
         # Python compares identifiers in this form.
         name = unicodedata.normalize("NFKC", wanted)
         name = name if name.isidentifier() else "operand"
@@ -71,62 +64,55 @@ class _Function:
         return name
 
     def source(self, name: str) -> str:
+        steps = self.plan.steps
+        # Nesting a call delays its reads, which must not pass an overwrite.
+        overwrites = any(call.overwrite is not None for call in steps)
+        candidates = steps[-1:] if overwrites and len(self.plan.outputs) == 1 else [] if overwrites else steps
+        nested = {call for call in candidates if self.uses[call] == 1 and not call.name}
         lines: list[str] = []
-        done: list[str] = []
-        for call, statement in self.steps():
+        matrices: set[str] = set()
+        dead: list[str] = []
+        for call, statement in self.statements(nested):
             # Freeing a matrix matters only if something is allocated after it.
-            if done and call.overwrite is None:
-                lines.append(f"del {', '.join(done)}")
-                done = []
+            if dead and call.overwrite is None and not call.traits.aliases:
+                lines.append(f"del {', '.join(dead)}")
+                matrices.difference_update(dead)
             lines.append(statement)
-            done = [each for each in [*done, *self._finished()] if each not in self.variables]
+            is_matrix = len(call.shape) == 2 and min(call.shape) > 1
+            (matrices.add if is_matrix else matrices.discard)(self.code[call].text)
+            dead = sorted(each for each in matrices if each not in self.pending)
+        if dead and steps[-1] in nested and steps[-1].overwrite is None:
+            lines.append(f"del {', '.join(dead)}")
         results = [self.target.returned(self.code[call], call, self.dtype) for call in self.plan.outputs]
-        if done and any(self.code[call].text not in self.variables for call in self.plan.outputs):
-            lines.append(f"del {', '.join(done)}")
-        lines.append(f"return {', '.join(results)}")
-        return "\n    ".join([f"def {name}({', '.join(self.parameters)}):", *lines])
+        return "\n    ".join(
+            [f"def {name}({', '.join(self.parameters)}):", *lines, f"return {', '.join(results)}"]
+        )
 
-    def _finished(self) -> list[str]:
-        """Forget the variables that nothing reads any more, and name those that hold a matrix."""
-        dead = {name: self.variables.pop(name) for name in list(self.variables) if not self.readers[name]}
-        for name in dead:
-            del self.readers[name]
-        return [name for name, call in dead.items() if len(call.shape) == 2 and min(call.shape) > 1]
-
-    def steps(self) -> Iterator[tuple[Call, str]]:
-        as_written = any(call.site for call in self.plan.calls)
+    def statements(self, nested: Container[Call]) -> Iterator[tuple[Call, str]]:
+        width = _MAX_WIDTH if any(call.site for call in self.plan.calls) else _LINE_WIDTH
         for call in self.plan.calls:
             if call.kernel == "operand":
                 continue
             code = self._expression(call)
-            reads = frozenset(chain.from_iterable(self.reads.get(source, ()) for source in call.inputs))
-            for source in call.inputs:
-                self.unread[source] -= 1
-                if not self.unread[source]:
-                    for name in self.reads.get(source, ()):
-                        self.readers[name].discard(source)
-            short = len(code.text) <= (_MAX_WIDTH if as_written else _LINE_WIDTH)
-            once = self.uses[call] == 1 and self.nest and not call.name
-            if short and (once or (call.traits.inline and not (call.name and self.uses[call] > 1))):
-                self._hold(call, code, reads)
-                continue
-            reused = dict(call.slots())[call.overwrite].owner if call.overwrite is not None else None
-            name = self._variable(call, reused)
-            self.variables[name] = call
-            self.readers[name] = set()
-            self._hold(call, Code(name), frozenset([name]))
-            yield call, f"{name} = {code}"
+            read = [name for source in call.inputs for name in self.mentions.get(source, ())]
+            self.pending -= Counter(read)
+            inline = call.traits.inline and not (call.name and self.uses[call] > 1)
+            if len(code.text) <= width and (inline or call in nested):
+                self._hold(call, code, frozenset(read))
+            else:
+                name = self._variable(call)
+                self._hold(call, Code(name), frozenset([name]))
+                yield call, f"{name} = {code}"
 
-    def _hold(self, call: Call, code: Code, reads: frozenset[str]) -> None:
-        self.code[call], self.reads[call] = code, reads
-        if self.uses[call]:
-            for name in reads:
-                self.readers[name].add(call)
+    def _hold(self, call: Call, code: Code, mentions: frozenset[str]) -> None:
+        self.code[call], self.mentions[call] = code, mentions
+        self.pending += Counter(dict.fromkeys(mentions, self.uses[call]))
 
-    def _variable(self, call: Call, reused: Call | None) -> str:
-        if reused is not None and not self.readers[name := self.code[reused].text]:
-            return name
-        busy = {*self.parameters, *(name for name, readers in self.readers.items() if readers)}
+    def _variable(self, call: Call) -> str:
+        if call.overwrite is not None:
+            for name in self.mentions[dict(call.slots())[call.overwrite]] - self.pending.keys():
+                return name
+        busy = {*self.parameters, *self.pending}
         if call.name:
             return self._identifier(call.name, busy)
         return next(name for name in self.temporaries if name not in busy)
@@ -140,14 +126,11 @@ class _Function:
         if spelling is None:
             return self._library_call(call, arguments)
         template = spelling if isinstance(spelling, Code) else Code(spelling)
-        xp = self.target.module
-        like = self.parameters[0] if self.parameters else None
-        fields = {
-            "xp": xp,
-            "dtype": f"{xp}.{self.dtype}",
-            "shape": call.shape,
-            "device": self.target.placement(like),
-        }
+        xp, device = (
+            self.target.module,
+            self.target.placement(self.parameters[0] if self.parameters else None),
+        )
+        fields = {"xp": xp, "dtype": f"{xp}.{self.dtype}", "shape": call.shape, "device": device}
         return Code(template.text.format(*arguments, **call.options, **fields), template.binding)
 
     def _library_call(self, call: Call, arguments: list[Code]) -> Code:

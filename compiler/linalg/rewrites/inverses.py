@@ -15,12 +15,25 @@ from ..algebra import (
 )
 from ..chains import MAX_SEARCHED_FACTORS
 from ..properties import Sign, definiteness, is_triangular
-from ..terms import Apply, Inverse, Product, Scaled, Term, apply, chain, factors_of, filled, pointwise
+from ..terms import (
+    Apply,
+    Guarded,
+    Inverse,
+    Product,
+    Scaled,
+    Term,
+    apply,
+    chain,
+    factors_of,
+    filled,
+    pointwise,
+    wrap,
+)
 from .blocks import block_diagonal_inverse
 from .registry import rule
 
 
-def _of_each_inverse(term: Term, others: Callable[[Inverse], Iterator[Term]]) -> Iterator[Term]:
+def of_each_inverse(term: Term, others: Callable[[Inverse], Iterator[Term]]) -> Iterator[Term]:
     """The term with one of its inverse factors replaced, in each way that `others` gives."""
     factors = factors_of(term)
     if len(factors) <= MAX_SEARCHED_FACTORS:
@@ -40,7 +53,7 @@ def _square_cuts(term: Term) -> Iterator[tuple[Term, Term]]:
 @rule("inverse of a product", "solve", Term)
 def invert_factors(term: Term) -> Iterator[Term]:
     """(AB)⁻¹ = B⁻¹A⁻¹ for square A and B"""
-    return _of_each_inverse(
+    return of_each_inverse(
         term,
         lambda factor: (product(inverse(right), inverse(left)) for left, right in _square_cuts(factor.term)),
     )
@@ -48,14 +61,25 @@ def invert_factors(term: Term) -> Iterator[Term]:
 
 @rule("block structure", "solve", Term)
 def invert_blocks(term: Term) -> Iterator[Term]:
-    return _of_each_inverse(term, lambda factor: filter(None, [block_diagonal_inverse(factor)]))
+    return of_each_inverse(term, lambda factor: filter(None, [block_diagonal_inverse(factor)]))
+
+
+@rule("product of inverses", "solve", Product, guarded=True)
+def merge_inverses(term: Product) -> Iterator[Term]:
+    """A⁻¹B⁻¹ = (BA)⁻¹, which multiplies their condition numbers."""
+    factors = term.factors
+    for place in range(len(factors) - 1 if len(factors) <= MAX_SEARCHED_FACTORS else 0):
+        match factors[place : place + 2]:
+            case Inverse(first), Inverse(second) if not (is_triangular(first) or is_triangular(second)):
+                bare = (each.term if isinstance(each, Guarded) else each for each in (second, first))
+                yield product(*factors[:place], inverse(wrap(Guarded, product(*bare))), *factors[place + 2 :])
 
 
 def _log_of_product(entries: Term) -> Term:
     return summed(pointwise("log", pointwise("abs", entries)), None)
 
 
-def _logdet(matrix: Term) -> Term:
+def logdet(matrix: Term) -> Term:
     return apply("logdet", [matrix], ())
 
 
@@ -68,7 +92,7 @@ def factor_determinant(term: Apply) -> Iterator[Term]:
     if matrix.is_scalar or is_triangular(matrix):
         yield _log_of_product(diagonal_of(matrix))
     elif isinstance(matrix, Inverse):
-        yield negated(_logdet(matrix.term))
+        yield negated(logdet(matrix.term))
     elif definiteness(matrix) is Sign.POSITIVE:
         yield scaled(filled(universe, 2), _log_of_product(diagonal_of(cholesky_factor(matrix))))
     elif matrix in universe.inverted or matrix.T in universe.inverted:
@@ -76,7 +100,7 @@ def factor_determinant(term: Apply) -> Iterator[Term]:
         yield _log_of_product(apply("lu_diagonal", [lu_factors(matrix)[0]], (matrix.rows,)))
     if isinstance(matrix, Scaled) and not matrix.is_scalar:
         yield total(
-            [scaled(filled(universe, matrix.rows), _log_of_product(matrix.scalar)), _logdet(matrix.body)]
+            [scaled(filled(universe, matrix.rows), _log_of_product(matrix.scalar)), logdet(matrix.body)]
         )
     if isinstance(matrix, Product):
-        yield from (total(map(_logdet, pair)) for pair in _square_cuts(matrix))
+        yield from (total(map(logdet, pair)) for pair in _square_cuts(matrix))

@@ -21,21 +21,21 @@ class Rule(NamedTuple):
     rewrite: Callable[[Any], Iterator[Term]]
 
 
-_RULES: list[Rule] = []
+RULES: list[Rule] = []
 
 
 def rule(
     name: str, needs: str, applies_to: type[Term], *, guarded: bool = False, mirrored: bool = False
 ) -> Callable[[Rewrite], Rewrite]:
     def register(rewrite: Rewrite) -> Rewrite:
-        _RULES.append(Rule(name, needs, applies_to, guarded, mirrored, rewrite))
+        RULES.append(Rule(name, needs, applies_to, guarded, mirrored, rewrite))
         return rewrite
 
     return register
 
 
 def rewritten(term: Term, toolkit: Toolkit) -> Iterator[tuple[str, Term]]:
-    for each in _RULES:
+    for each in RULES:
         allowed = getattr(term.universe, each.needs) and (toolkit.guards or not each.guarded)
         if allowed and isinstance(term, each.applies_to):
             for other in each.rewrite(term):

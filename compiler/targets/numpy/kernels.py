@@ -236,12 +236,20 @@ def nonsingular(a: Array, triangular: bool) -> Array:
     return a
 
 
-def well_scaled(entries: Array) -> Array:
-    """The entries of a diagonal matrix, unless they differ too much for a rewrite to be accurate."""
-    sizes = np.abs(entries)
+def well_scaled(result: Array, diagonal: Array) -> Array:
+    """`result`, unless the entries of this diagonal differ too much for the fast plan to be accurate."""
+    sizes = np.abs(diagonal)
     if not 0 < sizes.max() <= 100 * sizes.min():
-        raise failure("too badly scaled for the fast plan", np.ravel(entries))
-    return entries
+        raise failure("too badly scaled for the fast plan", diagonal)
+    return result
+
+
+def mild_update(result: Array, capacitance: Array, floor: Array) -> Array:
+    """`result`, unless the Woodbury identity would cancel more than a third of the digits."""
+    growth = lapack.dlange("M", column_major(capacitance)[0])
+    if not growth * np.finfo(capacitance.dtype).eps ** (1 / 3) <= np.abs(floor).min():
+        raise failure("too far from its easy part for the fast plan", capacitance)
+    return result
 
 
 def require_conditioned(reciprocal_condition: float, a: Array) -> None:
