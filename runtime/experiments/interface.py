@@ -79,6 +79,8 @@ class Accuracy:
 
 class Variant(Protocol):
     record: VariantRecord
+    # Whether it takes its memory from the process as it goes, and not from a pool or a GPU.
+    memory_is_visible: bool
 
     def prepare(self) -> Callable[[], object]:
         """Untimed, before every sample. Returns the timed call, which waits for its device."""

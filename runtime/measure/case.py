@@ -14,8 +14,6 @@ from .sampling import sample_rounds
 
 # What a request may spend outside its call: batching, flushing caches, and the messages themselves.
 GRACE_SECONDS = 2.0
-# A quicker variant gets a call of its own for its peak memory. A slower one keeps its first call's.
-SPARE_CALL_SECONDS = 0.1
 
 
 class Measurement:
@@ -44,8 +42,7 @@ class Measurement:
         samples = {name: [times[name] for times in rounds if name in times] for name in self.variants}
         for name, record in self.variants.items():
             record.first_call = first_calls[name]
-            if min(samples[name]) < SPARE_CALL_SECONDS:
-                record.peak_memory = self._call("peak_memory", name)
+            record.peak_memory = self._call("peak_memory", name, calls=2)
 
         assessment = judge.assess(rounds, fixed_count=repeats is not None)
         metrics = list(assessment.metrics)
@@ -66,16 +63,15 @@ class Measurement:
         seconds = self._within_limit(name, self._call("first_call", name))
         found, record = self._worker.request("check", variant=name), self.variants[name]
         record.error, record.tolerance = found["error"], found["tolerance"]
-        record.peak_memory = found["peak_memory"]
         return seconds
 
     def _sample(self, name: str) -> float:
         seconds, self.variants[name].calls_per_sample = self._call("sample", name)
         return self._within_limit(name, seconds)
 
-    def _call(self, action: str, name: str) -> Any:
+    def _call(self, action: str, name: str, calls: int = 1) -> Any:
         try:
-            return self._worker.request(action, self._options.timeout + GRACE_SECONDS, variant=name)
+            return self._worker.request(action, calls * self._options.timeout + GRACE_SECONDS, variant=name)
         except TimeoutError:
             raise self._too_slow(name) from None
 

@@ -1,42 +1,134 @@
-"""A call's peak memory, from the kernel's high-water mark, which sees every allocator's pages."""
+"""A call's peak memory, from Linux's high-water mark, which sees the pages of native code too."""
 
 import ctypes
+import os
+import platform
 import re
-import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+AGREEMENT = 0.1
+RESOLUTION_BYTES = 2**20
+# A framework may free a call's temporaries just after it reports the result ready.
+SECONDS_TO_FREE = 0.01
 
-class HostMemoryMeter:
-    """Measures from its making until `peak`. It empties the heap's free lists, so it is for untimed calls."""
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+# glibc raises its thresholds towards these as a process frees large blocks.
+_MMAP_CEILING = 32 * 2**20
+_TRIM_CEILING = 2 * _MMAP_CEILING
+_USERS_TUNING = ("GLIBC_TUNABLES", "MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_")
 
-    def __init__(self) -> None:
-        self._before = _settled_resident_bytes() if _reset_high_water_mark() else None
-        _reset_high_water_mark()
-        self._high = 0
 
-    def call_returned(self) -> None:
-        if self._before is not None:
-            self._high = _status_bytes("VmHWM")
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    """None where the allocator is another one, or is the user's to tune."""
+    tuned = any(name in os.environ for name in _USERS_TUNING) or "malloc" in os.environ.get("LD_PRELOAD", "")
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" and not tuned else None
 
-    def peak(self) -> int | None:
-        """Asked once the output is dropped: what is still held then, such as compiled code, is baseline."""
-        if self._before is None:
+
+def settle_allocator() -> None:
+    """Starts malloc where a long process ends up, so that a time does not depend on the cases before it."""
+    if libc := _glibc():
+        libc.mallopt(_M_MMAP_THRESHOLD, _MMAP_CEILING)
+        libc.mallopt(_M_TRIM_THRESHOLD, _TRIM_CEILING)
+
+
+class PeakMemory:
+    """One variant's peak, which costs a slow variant no extra call if two readings that it gets anyway agree.
+
+    Its first call can read too high, as it compiles. A sample can read too low, as it reuses freed pages.
+    """
+
+    def __init__(self, visible: bool = True) -> None:
+        self._visible = visible and _glibc() is not None and _can_reset_high_water_mark()
+        self._first = self._sampled = _Reading()
+
+    @contextmanager
+    def first_call(self) -> Iterator[None]:
+        with _returning_freed_pages(), self._reading(trim=True) as self._first:
+            yield
+
+    @contextmanager
+    def dropping_first_output(self) -> Iterator[None]:
+        with _returning_freed_pages():
+            yield
+            if self._visible:
+                # What the first call leaves behind, such as compiled code, is baseline too.
+                self._first.baseline = max(self._first.baseline, _resident_bytes(trim=True))
+
+    @contextmanager
+    def slow_sample(self) -> Iterator[None]:
+        """Only looks, before and after."""
+        with self._reading(trim=False) as self._sampled:
+            yield
+
+    def result(self, prepare: Callable[[], Callable[[], object]]) -> int | None:
+        if not self._visible:
             return None
-        return max(0, self._high - max(self._before, _settled_resident_bytes()))
+        first, sampled = self._first.peak, self._sampled.peak
+        if self._sampled.high and abs(first - sampled) <= AGREEMENT * first + RESOLUTION_BYTES:
+            return sampled
+        with _returning_freed_pages():
+            # The heap of a framework's own thread shrinks only when that thread frees something.
+            prepare()()
+            call = prepare()
+            time.sleep(SECONDS_TO_FREE)
+            with self._reading(trim=True) as reading:
+                output = call()
+            del output
+        return reading.peak
+
+    @contextmanager
+    def _reading(self, trim: bool) -> Iterator["_Reading"]:
+        reading = _Reading()
+        if self._visible:
+            reading.baseline = _resident_bytes(trim)
+            _reset_high_water_mark()
+        yield reading
+        if self._visible:
+            reading.high = _status_bytes("VmHWM")
 
 
-def _reset_high_water_mark() -> bool:
+@dataclass
+class _Reading:
+    baseline: int = 0
+    high: int = 0
+
+    @property
+    def peak(self) -> int:
+        return max(0, self.high - self.baseline)
+
+
+@contextmanager
+def _returning_freed_pages() -> Iterator[None]:
+    """Pages that malloc keeps for reuse would let a call allocate unseen. No sample is timed in here."""
+    if libc := _glibc():
+        libc.mallopt(_M_TRIM_THRESHOLD, 0)
     try:
-        Path("/proc/self/clear_refs").write_text("5")
+        yield
+    finally:
+        settle_allocator()
+
+
+def _reset_high_water_mark() -> None:
+    Path("/proc/self/clear_refs").write_text("5")
+
+
+def _can_reset_high_water_mark() -> bool:
+    try:
+        _reset_high_water_mark()
     except OSError:
         return False
     return True
 
 
-def _settled_resident_bytes() -> int:
-    # Pages that malloc keeps for reuse would let a call allocate unseen.
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+def _resident_bytes(trim: bool) -> int:
+    if trim and (libc := _glibc()):
+        libc.malloc_trim(0)
     return _status_bytes("VmRSS")
 
 

@@ -8,6 +8,8 @@ from itertools import repeat
 
 # A shorter sample would mostly measure the clock and the wake-up of the worker.
 SHORTEST_SAMPLE = 0.002
+# A quicker call can be spared for warming up, and is one that small disturbances show in.
+SLOW_CALL = 0.05
 
 Clock = Callable[[], float]
 
@@ -39,6 +41,9 @@ class WarmSampler:
         if self.calls > 1:
             call()  # Another variant has had the caches since the last sample.
         seconds = time_calls(call, self.calls, self._clock)
+        if not self._calibrated and seconds < SLOW_CALL:
+            # Checking the first call emptied the heap, so this one paid for fresh pages.
+            seconds = time_calls(call, self.calls, self._clock)
         # The sample that ends the calibration is kept, so a slow variant pays nothing for it.
         while not self._calibrated and seconds * self.calls < SHORTEST_SAMPLE:
             needed = 1.25 * SHORTEST_SAMPLE / seconds if seconds else 10 * self.calls

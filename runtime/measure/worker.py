@@ -2,85 +2,21 @@
 
 import ctypes
 import faulthandler
-import gc
 import os
 import queue
 import signal
 import sys
 import threading
 import time
-from collections.abc import Mapping
-from dataclasses import asdict
 from typing import IO, Any
 
-from specc.compiler.targets import get_target
-
 from ..errors import CaseFailure
-from ..experiments import KINDS
-from ..experiments.interface import Case, Variant
-from ..records import from_json
 from . import protocol
-from .cache import ColdSampler
-from .memory import HostMemoryMeter
-from .timer import WarmSampler
+from .bench import Bench
+from .memory import settle_allocator
 
 SECONDS_TO_EXIT = 3.0
 _PR_SET_PDEATHSIG = 1
-
-
-class Bench:
-    """Each public method is a request."""
-
-    def __init__(self) -> None:
-        self._variants: Mapping[str, Variant] = {}
-        self._samplers: dict[str, WarmSampler | ColdSampler] = {}
-        self._on_host = True
-
-    def survey(self, framework: str) -> dict[str, Any]:
-        target = get_target(framework)
-        return {"devices": list(target.available_devices()), "versions": target.versions()}
-
-    def start(self, case: object) -> dict[str, Any]:
-        wanted = from_json(Case, case)
-        return asdict(KINDS[wanted.kind].start(wanted))
-
-    def build(self, case: object) -> dict[str, Any]:
-        self._variants = {}
-        gc.collect()
-        wanted = from_json(Case, case)
-        self._variants = KINDS[wanted.kind].build(wanted)
-        self._on_host = wanted.settings.device == "cpu"
-        sampler = ColdSampler if wanted.settings.cache == "cold" else WarmSampler
-        self._samplers = {name: sampler() for name in self._variants}
-        return {name: asdict(variant.record) for name, variant in self._variants.items()}
-
-    def first_call(self, variant: str) -> float:
-        call = self._variants[variant].prepare()
-        self._meter = HostMemoryMeter()
-        start = time.perf_counter()
-        self._output = call()
-        seconds = time.perf_counter() - start
-        self._meter.call_returned()
-        return seconds
-
-    def check(self, variant: str) -> dict[str, Any]:
-        """Checks and drops the output of `first_call`. It is a request apart, as it has no time limit."""
-        try:
-            accuracy = self._variants[variant].finish(self._output)
-        finally:
-            del self._output
-        return {**asdict(accuracy), "peak_memory": self._meter.peak() if self._on_host else None}
-
-    def sample(self, variant: str) -> tuple[float, int]:
-        sampler = self._samplers[variant]
-        return sampler.sample(self._variants[variant].prepare()), sampler.calls
-
-    def peak_memory(self, variant: str) -> int | None:
-        call = self._variants[variant].prepare()
-        meter = HostMemoryMeter()
-        call()
-        meter.call_returned()
-        return meter.peak() if self._on_host else None
 
 
 def answer(bench: Bench, request: dict[str, Any]) -> dict[str, Any]:
@@ -120,6 +56,7 @@ def main() -> None:
     faulthandler.enable(all_threads=False)
     requests: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
+    settle_allocator()
     bench = Bench()
     while request := requests.get():
         protocol.send(replies, answer(bench, request))

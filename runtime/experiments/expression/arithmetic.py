@@ -33,7 +33,7 @@ class Arithmetic:
         return value
 
     def invert(self, matrix: Array) -> Array:
-        inverse: Array = np.linalg.inv(self.factorised(matrix))
+        inverse = np.asarray(np.linalg.inv(self.factorised(matrix)), np.float64)
         if matrix.size:
             condition = float(np.linalg.norm(matrix) * np.linalg.norm(inverse)) / len(matrix)
             self.worst_condition = max(self.worst_condition, condition)

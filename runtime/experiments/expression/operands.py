@@ -112,7 +112,7 @@ def _orthogonal(
         cosines = fft.dct(np.eye(order), type=4, norm="ortho")
         flips = signs(order)
         matrix = fft.dct(cosines * signs(order), type=4, norm="ortho") * flips * flips[:, None]
-        return (matrix + matrix.T) / 2
+        return np.asarray((matrix + matrix.T) / 2)
     picked = np.zeros((rank, order))
     picked[np.arange(rank), random.permutation(order)[:rank]] = signs(rank)
     wide: Values = fft.dct(picked, type=4, norm="ortho") * signs(order)

@@ -11,6 +11,7 @@ from specc.compiler import Program, analyse, check_spec, variant_programs
 from specc.compiler.targets import FrameworkUnavailable, Target, get_target
 
 from ...errors import CaseFailure
+from ...measure.memory import PeakMemory
 from ...results.model import Settings, VariantRecord
 from ..interface import Accuracy, Case, Platform
 from .check import Mismatch
@@ -28,6 +29,15 @@ def _started(framework: str, settings: Settings) -> Target:
     except FrameworkUnavailable as error:
         raise CaseFailure("error", str(error)) from error
     return target
+
+
+@cache
+def _pools_memory(target: Target) -> bool:
+    """Whether the framework keeps freed arrays for reuse, which hides what a call allocates."""
+    ones = np.ones(2**21, np.float32)
+    array, wait = target.to_device(ones, "cpu"), target.waiter("cpu") or id
+    peak = PeakMemory().result(lambda: lambda: wait(array + array))
+    return peak is not None and peak < ones.nbytes / 2
 
 
 def start(case: Case) -> Platform:
@@ -75,6 +85,7 @@ class ProgramVariant:
         self._target = get_target(program.framework)
         self._arrays = {parameter: arrays[parameter] for parameter in program.parameters}
         self._inputs = inputs
+        self.memory_is_visible = device == "cpu" and not _pools_memory(self._target)
         self.record = VariantRecord(
             source=program.source,
             framework=program.framework,
