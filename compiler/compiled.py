@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from numbers import Real
 from typing import Any
+from unicodedata import normalize
 
 from specc.schema import ExpressionSpec, SpecSource
 
@@ -53,7 +54,10 @@ class CheckedFunction:
         given = dict(zip(operands, ordered, strict=False))
         if len(ordered) > len(operands):
             raise OperandError(f"{len(ordered)} arguments were given for the operands {', '.join(operands)}")
-        for name, value in named.items():
+        # Python rewrites a keyword such as µ (micro) to its normal form, μ (mu).
+        spellings = {normalize("NFKC", name): name for name in operands}
+        for typed, value in named.items():
+            name = spellings.get(normalize("NFKC", typed), typed)
             if name not in operands:
                 raise OperandError(f"there is no operand {name}; the operands are {', '.join(operands)}")
             if name in given:

@@ -60,7 +60,11 @@ class Program:
         linecache.cache[filename] = (len(self.source), None, self.source.splitlines(keepends=True), filename)
         namespace: dict[str, Any] = {"__name__": __name__}
         exec(compile(self.source, filename, "exec"), namespace)
-        return self.target.compile(namespace[self.name], self.mode)
+        if self.plan.fallback is None or self.target.compiles_fallback:
+            return self.target.compile(namespace[self.name], self.mode)
+        for part in (f"fast_{self.name}", f"stable_{self.name}"):
+            namespace[part] = self.target.compile(namespace[part], self.mode)
+        return namespace[self.name]  # type: ignore[no-any-return]
 
 
 def positive_program(

@@ -229,7 +229,7 @@ class Checker:
             value = operation(*arguments)
         except Misuse as misuse:
             labels = [_label(each) for each in written]
-            help = misuse.help and misuse.help.format(*labels)
+            help = misuse.help and misuse.help.format(*labels).replace(".T.T", "")
             raise self._fail(node, misuse.message.format(*labels), help) from None
         # An operation may be a call under a view or two, all of them new.
         call = value

@@ -7,12 +7,19 @@ from .kernels import Slot
 from .plan import Call, Plan, number, reshaped, transposed
 
 
+def _shortest_view(call: Call) -> Call:
+    """A view of a view is often no view at all."""
+    if call.kernel == "reshape":
+        return reshaped(call.arguments[0], call.shape)
+    return transposed(call.arguments[0]) if call.kernel == "transpose" else call
+
+
 def fold_into_blas(plan: Plan) -> Plan:
     """Scalars become a kernel's alpha, and a sum becomes its beta·c."""
     old_uses, uses = plan.uses(), Counter[Call]()
 
     def change(old: Call, call: Call) -> Call:
-        call = _folded(call, uses) or call
+        call = _folded(call, uses) or _shortest_view(call)
         uses[call] = max(uses[call], old_uses[old])
         return call
 
@@ -94,8 +101,8 @@ def _reads_both_triangles(call: Call, slot: Slot, source: Call, is_read_whole: b
         return not (as_triangle and slot in call.traits.reads_triangle)
     if call.kernel in _TRIANGLE_WISE:
         return is_read_whole
-    # A triangular kernel may want the upper half, and a guard measures the whole matrix.
-    return slot not in call.traits.reads_triangle or "lower" in call.options or "guarded" in call.options
+    # A triangular kernel may want the upper half.
+    return slot not in call.traits.reads_triangle or "lower" in call.options
 
 
 def skip_unread_triangles(plan: Plan) -> Plan:
@@ -134,7 +141,7 @@ def face_products_forward(plan: Plan) -> Plan:
         if old in flip:
             left, right = call.arguments
             return transposed(Call(call.kernel, (transposed(right), transposed(left)), call.shape[::-1]))
-        return transposed(call.arguments[0]) if call.kernel == "transpose" else call
+        return _shortest_view(call)
 
     return plan.rebuilt(change)
 
@@ -149,6 +156,6 @@ def avoid_transposed_vector_products(plan: Plan, kept: set[Call]) -> Plan:
                 is_vector = vector.size == left.shape[-1] < matrix.size
                 if is_vector and matrix.kernel == "transpose" and matrix.owner not in kept:
                     return transposed(Call("matmul", (transposed(right), transposed(left)), call.shape[::-1]))
-        return transposed(call.arguments[0]) if call.kernel == "transpose" else call
+        return _shortest_view(call)
 
     return plan.rebuilt(change)

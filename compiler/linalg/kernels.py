@@ -158,8 +158,11 @@ KERNELS: dict[str, Kernel] = {
     "gttrs": Kernel(per_element(7), overwrites=(1,)),
     # Tests that raise, or else hand their argument on
     "nonsingular": Kernel(aliases=True, factorises=True),
-    "well_scaled": Kernel(aliases=True),
-    "mild_update": Kernel(aliases=True),
+    "require": Kernel(aliases=True),
+    # What those tests measure: extreme magnitudes, and a fixed vector with no pattern to it
+    "largest": Kernel(per_input_element(1)),
+    "smallest": Kernel(per_input_element(1)),
+    "probe": Kernel(per_element(2)),
 }
 
 # What a BLAS kernel is called when its last argument is a vector.
@@ -177,7 +180,7 @@ class Toolkit:
     # It can look at a value in mid-plan and raise, which traced code cannot.
     raises: bool = False
     # Rewrites that need a run-time test and a plan to fall back on are allowed.
-    guards: bool = False
+    guards: bool = True
     # LAPACK's potri, trtri and getri.
     lapack_inverses: bool = False
     # LAPACK's gttrf and gttrs.

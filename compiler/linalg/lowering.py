@@ -9,6 +9,7 @@ from typing import Any
 
 from .kernels import KERNELS, VECTOR_FORMS, Shape
 from .normalise import Goals
+from .operations import as_array
 from .plan import Call, Plan, broadcast_shape, number, product_shape, reshaped, schedule, transposed
 from .search import PAID, Choice
 from .sharing import Solution
@@ -31,9 +32,7 @@ def lower(written: Plan, goals: Goals, solution: Solution) -> Plan:
     outputs = tuple(
         reshaped(call, wanted.shape) for call, wanted in zip(results, written.outputs, strict=True)
     )
-    outputs = tuple(
-        Call("full", (), (), call.options) if call.kernel == "number" else call for call in outputs
-    )
+    outputs = tuple(as_array(call.options["value"]) if call.kernel == "number" else call for call in outputs)
     return Plan(written.parameters, schedule(outputs), outputs, tuple(lowering.rules))
 
 
@@ -127,15 +126,14 @@ def kernel_call(kernel: str, term: Term, inputs: Sequence[Held], options: dict[s
 
 
 def _function(kernel: str, arguments: Sequence[Call], shape: Shape, options: dict[str, Any]) -> Call:
-    first = arguments[0]
-    if first.kernel == "transpose" and kernel in ("sum", "diagonal"):
-        arguments = first.arguments
+    if kernel in ("sum", "diagonal") and arguments[0].kernel == "transpose":
+        arguments = arguments[0].arguments
         if options.get("axis") is not None:
             options["axis"] = 1 - options["axis"]
-    arrays = tuple(
-        Call("full", (), (), each.options) if each.kernel == "number" else each for each in arguments
-    )
-    return Call(kernel, arrays, shape, options)
+    # Frameworks' functions want an array first, where their operators take a number.
+    if arguments and arguments[0].kernel == "number":
+        arguments = [as_array(arguments[0].options["value"]), *arguments[1:]]
+    return Call(kernel, tuple(arguments), shape, options)
 
 
 def _index(whole: Held, rows: range, columns: range) -> Call:
@@ -171,8 +169,7 @@ def blas_product(left: Call, right: Call) -> Call:
     if inner == 1 and rows > 1 < columns:
         return Call("ger", (x, y), (rows, columns))
     if inner == 1:
-        x, y = (reshaped(each, ()) if each.size == 1 else each for each in (x, y))
-        return Call("multiply", (x, y), broadcast_shape(x.shape, y.shape))
+        return Call("matmul", (left, right), (rows, columns))
     shape = product_shape(x.shape, y.shape)
     if _is_strided(left) or _is_strided(right):
         # SciPy's wrappers would copy a slice, where `@` hands BLAS its strides.
@@ -195,7 +192,7 @@ def _aligned(inputs: Sequence[Held]) -> list[Call]:
 def _elementwise(kernel: str, inputs: Sequence[Held], **options: Any) -> Call:
     arguments = _aligned(inputs)
     if all(argument.kernel == "number" for argument in arguments):
-        arguments[0] = Call("full", (), (), arguments[0].options)
+        arguments[0] = as_array(arguments[0].options["value"])
     shape: Shape = ()
     for argument in arguments:
         shape = broadcast_shape(shape, argument.shape)

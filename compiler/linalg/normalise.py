@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from . import algebra
 from .plan import Call, Plan, schedule
+from .problem import Problem
 from .properties import declared, facts
 from .terms import (
     Group,
@@ -44,10 +45,10 @@ class Goals:
     reused: list[Term] = field(default_factory=list)
 
 
-def normalise(written: Plan, properties: Mapping[str, frozenset[str]], optimize: frozenset[str]) -> Goals:
-    universe = Universe(optimize)
-    if universe.motion:
-        written = _hoisted(written, universe)
+def normalise(problem: Problem, optimize: frozenset[str]) -> Goals:
+    universe = Universe(optimize, problem.dtype)
+    written = _hoisted(problem.written, universe) if universe.motion else problem.written
+    properties = {name: operand.properties for name, operand in problem.operands.items()}
     return _Normaliser(universe, properties).run(written)
 
 

@@ -56,6 +56,10 @@ class Call:
         yield from self.keywords.items()
 
     @property
+    def overwritten(self) -> "Call | None":
+        return None if self.overwrite is None else dict(self.slots())[self.overwrite]
+
+    @property
     def owner(self) -> "Call":
         """The call that made the memory which this one's result lives in."""
         call = self

@@ -14,7 +14,7 @@ from .sharing import solve
 
 # A plan that may have to be abandoned must save at least this share, and enough FLOPs to pay for its tests.
 GUARDED_SHARE = 0.01
-GUARDED_FLOPS = 200_000
+GUARDED_FLOPS = 500_000
 
 
 def best_plan(problem: Problem, toolkit: Toolkit, optimize: frozenset[str] | None = None) -> Plan:
@@ -30,8 +30,7 @@ def best_plan(problem: Problem, toolkit: Toolkit, optimize: frozenset[str] | Non
 def _search(problem: Problem, toolkit: Toolkit, optimize: frozenset[str]) -> tuple[Plan, bool]:
     """The plan, and whether it may fail on values that the formula as written can handle."""
     written = problem.written
-    properties = {name: operand.properties for name, operand in problem.operands.items()}
-    goals = normalise(written, properties, optimize)
+    goals = normalise(problem, optimize)
     universe = goals.universe
     simplifications = list(universe.simplifications)
     plan = lower(written, goals, solve(goals, toolkit))

@@ -36,6 +36,8 @@ from .terms import (
 
 # Steps that are no kernel: the term is an operand or stored, equals another, or is a sum of multiples.
 LEAF, SAME, COMBINATION = "leaf", "same", "combination"
+# A triangle that is computed in blocks overlaps the diagonal, so syrk should win what would be a tie.
+_BLOCKED_EXCESS = 9 / 8
 
 
 class Step(NamedTuple):
@@ -98,12 +100,9 @@ class Steps:
             case Nonsingular(inner) | Guarded(inner) | Group(inner):
                 yield same(inner)
             case Apply(kernel, arguments, shapes, shape, options):
-                guard = (
-                    {"guarded": True}
-                    if KERNELS[kernel].factorises and isinstance(arguments[0], Guarded)
-                    else {}
+                yield Step(
+                    kernel, arguments, KERNELS[kernel].flops(shape, shapes[0] if shapes else ()), options
                 )
-                yield Step(kernel, arguments, KERNELS[kernel].flops(shape, shapes[0]), options | guard)
                 if kernel == "diagonal":
                     yield from self._of_diagonal(arguments[0])
 
@@ -119,7 +118,8 @@ class Steps:
             if right is left.T:
                 steps.append(_call("syrk", term, left))
             elif left.columns > 1:
-                steps.append(_call("gemmt", term, left, right))
+                step = _call("gemmt", term, left, right)
+                steps.append(step._replace(flops=step.flops * _BLOCKED_EXCESS))
         steps.append(_call("gemm" if self.toolkit.blas else "matmul", term, left, right))
         return iter(steps) if rule is None else (step._replace(rule=rule) for step in steps)
 
@@ -144,10 +144,10 @@ class Steps:
         return None
 
     def _solving(self, matrix: Term, other: Term, result: Term) -> Step | None:
-        if is_tridiagonal(matrix) and self.toolkit.tridiagonal_solver and not isinstance(matrix, Guarded):
+        if is_tridiagonal(matrix) and self.toolkit.tridiagonal_solver:
             factors, flipped = algebra.lu_factors(matrix, "gttrf")
             return _call("gttrs", result, factors, other, transposed=flipped)
-        if is_triangular(matrix) and not isinstance(matrix, Guarded):
+        if is_triangular(matrix):
             return _call("trsm", result, _tested(matrix), other, lower=facts(matrix).above == 0)
         if definiteness(matrix):
             # Two triangular solves, which the chain's splits offer.
@@ -162,15 +162,14 @@ class Steps:
         elif term.is_scalar:
             yield _call("divide", term, filled(universe, 1), algebra.pivots(matrix))
         elif not self.toolkit.lapack_inverses:
-            if not isinstance(matrix, Guarded):
-                yield _call("inv", term, matrix)
+            yield _call("inv", term, matrix)
             unit = identity(universe, term.rows)
             if step := self._solving(matrix, unit, term):
                 yield step
             else:
                 root = inverse_root(matrix)
                 yield from self.of_split(term, Split(root, root.T))
-        elif is_triangular(matrix) and not isinstance(matrix, Guarded):
+        elif is_triangular(matrix):
             yield _call("trtri", term, matrix, lower=facts(matrix).above == 0)
         elif definiteness(matrix):
             yield _call("potri", term, algebra.cholesky_factor(matrix))

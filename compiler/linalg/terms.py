@@ -19,7 +19,8 @@ AnyTerm = TypeVar("AnyTerm", bound="Term")
 class Universe:
     """The terms of one planning job, and what the spec allows to be done with them."""
 
-    def __init__(self, optimize: frozenset[str]) -> None:
+    def __init__(self, optimize: frozenset[str], dtype: str) -> None:
+        self.epsilon = 2.0**-23 if dtype == "float32" else 2.0**-52
         self.structure = "structure" in optimize
         self.cse = "cse" in optimize
         self.chain = "chain" in optimize
@@ -200,7 +201,7 @@ class Inverse(Wrapper):
 
 
 class Guarded(Wrapper):
-    """The same matrix, in a rewrite that is stable only if a run-time test finds it well conditioned."""
+    """The same matrix, closed to rewrites because a run-time test measures it."""
 
 
 class Nonsingular(Wrapper):
@@ -306,6 +307,11 @@ def apply(
     return parts[0].universe.make(
         Apply, key, *matrix_shape(shape), parts, kernel, parts, given, shape, options
     )
+
+
+def probe(universe: Universe, length: int) -> Term:
+    """A fixed column with no pattern to it."""
+    return universe.make(Apply, ("probe", length), length, 1, (), "probe", (), (), (length,), {})
 
 
 def factors_of(term: Term) -> tuple[Term, ...]:

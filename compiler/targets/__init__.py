@@ -1,12 +1,16 @@
 """The frameworks that plans compile to. A new framework is one new target in this list."""
 
 from .base import FrameworkUnavailable, Target
+from .cupy import CupyTarget
 from .jax import JaxTarget
 from .numpy import NumpyTarget
 from .tensorflow import TensorflowTarget
 from .torch import TorchTarget
 
-_TARGETS = {target.name: target for target in (NumpyTarget(), JaxTarget(), TorchTarget(), TensorflowTarget())}
+_TARGETS = {
+    target.name: target
+    for target in (NumpyTarget(), JaxTarget(), TorchTarget(), TensorflowTarget(), CupyTarget())
+}
 FRAMEWORKS = tuple(_TARGETS)
 
 

@@ -33,13 +33,15 @@ class Target(ABC):
     spellings: ClassVar[Mapping[str, Spelling]] = {}
     # Whether a singular matrix raises by itself. If not, the result is just not finite.
     reports_singularity: ClassVar[bool] = False
+    # Whether its compiler takes the choice between a fast plan and its fallback. If not, Python makes it.
+    compiles_fallback: ClassVar[bool] = False
     gpu_install_hint: ClassVar[str] = ""
 
     # Source
 
     @property
     def library(self) -> Library:
-        return load_library(self.name)
+        return load_library(self.name, self.module)
 
     def spelling(self, call: Call) -> Template | None:
         spelling = self.spellings.get(call.kernel) or SHARED.get(call.kernel)
@@ -58,13 +60,7 @@ class Target(ABC):
 
     def fallback_body(self, fast: str, stable: str, outputs: int) -> list[str]:
         """The lines that return the call `fast`, or the call `stable` if one of its guards fails."""
-        return [
-            "try:",
-            f"    return {fast}",
-            "except np.linalg.LinAlgError:",
-            "    # These values are too ill-conditioned for the fast plan.",
-            f"    return {stable}",
-        ]
+        return ["try:", f"    return {fast}", "except np.linalg.LinAlgError:", f"    return {stable}"]
 
     def for_dtype(self, source: str, dtype: str) -> str:
         return source

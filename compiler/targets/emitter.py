@@ -1,6 +1,7 @@
 """The one emitter: a plan becomes a Python function that runs when pasted."""
 
 import keyword
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterator
@@ -14,7 +15,8 @@ from .spelling import Binding, Code
 _LINE_WIDTH = 60
 # Even the author's is split here, for Python's parser recurses over it.
 _MAX_WIDTH = 600
-_RESERVED = frozenset({*keyword.kwlist, "__debug__", "range"})
+_RESERVED = frozenset({*keyword.kwlist, "__debug__", "range", "float", "RuntimeError", "outcome"})
+_FALLBACK_NOTE = '"""The fast plan tests its values, and fails where it would lose accuracy."""'
 
 
 def emit(plan: Plan, target: Target, dtype: str, name: str) -> str:
@@ -29,7 +31,7 @@ def emit(plan: Plan, target: Target, dtype: str, name: str) -> str:
         functions = [
             function.source(fast),
             _Function(plan.fallback, target, dtype, function.reserved).source(stable),
-            "\n    ".join([f"def {name}({arguments}):", *body]),
+            "\n    ".join([f"def {name}({arguments}):", _FALLBACK_NOTE, *body]),
         ]
     parts = [*target.library.preamble("\n".join(functions)), *functions]
     return target.for_dtype("\n\n\n".join(filter(None, parts)), dtype) + "\n"
@@ -63,12 +65,27 @@ class _Function:
             name += "_"
         return name
 
+    def _nested(self) -> set[Call]:
+        """The steps to write inside the expression that uses them. That delays their reads."""
+        steps = self.plan.steps
+        spelled = Counter(self.plan.outputs)
+        for call in reversed(self.plan.calls):
+            # A view is spelled out at each use, and a template may name an argument twice.
+            times = spelled[call] if call.traits.inline else 1
+            template = self.target.spelling(call)
+            for slot, source in call.slots():
+                spelled[source] += times * (len(re.findall(rf"{{{slot}\b", f"{template}")) or 1)
+        once = {call for call in steps if spelled[call] == 1 and not call.name}
+        overwritten = {call.overwritten.owner for call in steps if call.overwritten}
+        if not overwritten:
+            return once
+        small = (call for call in once if len(call.shape) < 2 and call not in overwritten)
+        nested = {call for call in small if overwritten.isdisjoint(source.owner for source in call.inputs)}
+        return nested | (once & {steps[-1]} if len(self.plan.outputs) == 1 else set())
+
     def source(self, name: str) -> str:
         steps = self.plan.steps
-        # Nesting a call delays its reads, which must not pass an overwrite.
-        overwrites = any(call.overwrite is not None for call in steps)
-        candidates = steps[-1:] if overwrites and len(self.plan.outputs) == 1 else [] if overwrites else steps
-        nested = {call for call in candidates if self.uses[call] == 1 and not call.name}
+        nested = self._nested()
         lines: list[str] = []
         matrices: set[str] = set()
         dead: list[str] = []
@@ -109,8 +126,8 @@ class _Function:
         self.pending += Counter(dict.fromkeys(mentions, self.uses[call]))
 
     def _variable(self, call: Call) -> str:
-        if call.overwrite is not None:
-            for name in self.mentions[dict(call.slots())[call.overwrite]] - self.pending.keys():
+        if call.overwritten:
+            for name in self.mentions[call.overwritten] - self.pending.keys():
                 return name
         busy = {*self.parameters, *self.pending}
         if call.name:

@@ -19,7 +19,7 @@ class Library:
             match node:
                 case ast.Import(names):
                     self._imports[names[0].asname or names[0].name.partition(".")[0]] = ast.unparse(node)
-                case ast.ImportFrom(module, names):
+                case ast.ImportFrom(module, names, level=0):
                     for alias in names:
                         self._imports[alias.asname or alias.name] = (
                             f"from {module} import {ast.unparse(alias)}"
@@ -54,5 +54,7 @@ class Library:
 
 
 @cache
-def load_library(package: str) -> Library:
-    return Library(files(f"{__package__}.{package}").joinpath("kernels.py").read_text(encoding="utf-8"))
+def load_library(package: str, module: str) -> Library:
+    folder = files(__package__)
+    shared = folder.joinpath("shared_kernels.py").read_text(encoding="utf-8").replace("xp.", f"{module}.")
+    return Library(shared + folder.joinpath(package).joinpath("kernels.py").read_text(encoding="utf-8"))

@@ -114,6 +114,17 @@ def by_columns(product: str) -> Callable[[Call], Template]:
     )
 
 
+def all_finite(test: str, outputs: int) -> str:
+    """`test` asks it of one array. The variable `outcome` holds a plan's outputs."""
+    names = ["outcome"] if outputs == 1 else [f"outcome[{place}]" for place in range(outputs)]
+    return " & ".join(map(test.format, names))
+
+
+def fallback_unless_finite(fast: str, stable: str, finite: str, error: str) -> list[str]:
+    lines = ["try:", f"    outcome = {fast}", f"    if {finite}:", "        return outcome"]
+    return [*lines, f"except {error}:", "    pass", f"return {stable}"]
+
+
 SHARED: Mapping[str, Spelling] = {
     "transpose": "{0:atom}.T",
     "index": _index,
@@ -152,5 +163,8 @@ SHARED: Mapping[str, Spelling] = {
     "multi_dot": with_arguments("{xp}.linalg.multi_dot([*])"),
     "einsum": with_arguments('{xp}.einsum("{subscripts}", *)'),
     "matmul_by_columns": by_columns("a @ b[:, j]"),
+    "largest": "{xp}.abs({0}).max()",
+    "smallest": "{xp}.abs({0}).min()",
+    "probe": "{xp}.cos({xp}.arange({shape[0]}, dtype={dtype}{device}) ** 2)",
     "lu_diagonal": "{xp}.diagonal({0}[0])",
 }

@@ -1,6 +1,7 @@
 """Identities of inverses and determinants."""
 
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 from ..algebra import (
     cholesky_factor,
@@ -27,9 +28,9 @@ from ..terms import (
     factors_of,
     filled,
     pointwise,
-    wrap,
 )
 from .blocks import block_diagonal_inverse
+from .guards import guarded_inverse, if_well_conditioned
 from .registry import rule
 
 
@@ -68,11 +69,18 @@ def invert_blocks(term: Term) -> Iterator[Term]:
 def merge_inverses(term: Product) -> Iterator[Term]:
     """A⁻¹B⁻¹ = (BA)⁻¹, which multiplies their condition numbers."""
     factors = term.factors
-    for place in range(len(factors) - 1 if len(factors) <= MAX_SEARCHED_FACTORS else 0):
-        match factors[place : place + 2]:
-            case Inverse(first), Inverse(second) if not (is_triangular(first) or is_triangular(second)):
-                bare = (each.term if isinstance(each, Guarded) else each for each in (second, first))
-                yield product(*factors[:place], inverse(wrap(Guarded, product(*bare))), *factors[place + 2 :])
+    for start in range(len(factors) if len(factors) <= MAX_SEARCHED_FACTORS else 0):
+        run = list(takewhile(_is_dense_inverse, factors[start:]))
+        for length in range(2, len(run) + 1):
+            merged = product(*(factor.parts[0] for factor in reversed(run[:length])))
+            one = if_well_conditioned(filled(term.universe, 1), merged)
+            yield scaled(one, product(*factors[:start], guarded_inverse(merged), *factors[start + length :]))
+
+
+def _is_dense_inverse(term: Term) -> bool:
+    return isinstance(term, Inverse) and not (
+        term.is_scalar or is_triangular(term) or isinstance(term.term, Guarded)
+    )
 
 
 def _log_of_product(entries: Term) -> Term:

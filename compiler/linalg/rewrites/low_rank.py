@@ -8,7 +8,7 @@ each carries a run-time test.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..algebra import diagonal_of, inverse, negated, product, scaled, total
+from ..algebra import inverse, negated, product, scaled, total
 from ..chains import MAX_SEARCHED_FACTORS
 from ..properties import Sign, definiteness, is_diagonal
 from ..terms import (
@@ -18,15 +18,15 @@ from ..terms import (
     Product,
     Sum,
     Term,
-    apply,
     chain,
     factors_of,
+    filled,
     flat_sum,
     identity,
-    is_identity,
     split_scalar,
     wrap,
 )
+from .guards import guarded_inverse, if_comparable, if_well_conditioned, if_well_scaled
 from .inverses import logdet, of_each_inverse
 from .registry import rule
 
@@ -48,27 +48,10 @@ class Update(NamedTuple):
             [self.centre_inverse, scaled(self.scalar, product(self.right, self.base_inverse, self.left))]
         )
 
-    @property
-    def capacitance_inverse(self) -> Term:
-        return inverse(wrap(Guarded, self.capacitance))
-
-    def if_well_scaled(self, scalar: Term) -> Term:
+    def tested(self, scalar: Term) -> Term:
         body = split_scalar(self.base)[1]
-        if is_identity(body):
-            return scalar
-        entries = diagonal_of(body.term if isinstance(body, Inverse) else body)
-        return apply("well_scaled", [scalar, entries], (), [(), (entries.rows,)])
-
-    def if_mild(self, scalar: Term) -> Term:
-        """Woodbury's subtraction cancels as many digits as the update outweighs the base."""
-        order = self.centre_inverse.rows
-        entries = (
-            identity(scalar.universe, 1)
-            if is_identity(self.centre_inverse)
-            else diagonal_of(self.centre_inverse)
-        )
-        shapes = [(), (order, order), (entries.rows,) if entries.rows > 1 else ()]
-        return apply("mild_update", [scalar, self.capacitance, entries], (), shapes)
+        easy = body.term if isinstance(body, Inverse) else body
+        return if_well_conditioned(if_well_scaled(scalar, easy), self.capacitance)
 
 
 def _updates(matrix: Term) -> Iterator[Update]:
@@ -98,10 +81,11 @@ def woodbury(term: Term) -> Iterator[Term]:
 
     def expanded(factor: Inverse) -> Iterator[Term]:
         for update in _updates(factor.term):
-            outer = update.base_inverse
-            correction = product(outer, update.left, update.capacitance_inverse, update.right, outer)
+            outer, small = update.base_inverse, guarded_inverse(update.capacitance)
+            # The subtraction cancels as many digits as the update outweighs the base.
+            scalar = update.tested(if_comparable(update.scalar, update.capacitance, update.centre_inverse))
             yield total(
-                [outer, negated(scaled(update.if_mild(update.if_well_scaled(update.scalar)), correction))]
+                [outer, negated(scaled(scalar, product(outer, update.left, small, update.right, outer)))]
             )
 
     return of_each_inverse(term, expanded)
@@ -115,8 +99,9 @@ def push_through(term: Product) -> Iterator[Term]:
         for update in _updates(factor.term) if isinstance(factor, Inverse) else ():
             after = place + 1 + len(factors_of(update.left))
             if factors[place + 1 : after] == factors_of(update.left):
-                pushed = update.base_inverse, update.left, update.capacitance_inverse, update.centre_inverse
-                one = update.if_well_scaled(identity(term.universe, 1))
+                small = guarded_inverse(update.capacitance)
+                pushed = update.base_inverse, update.left, small, update.centre_inverse
+                one = update.tested(filled(term.universe, 1))
                 yield scaled(one, product(*factors[:place], *pushed, *factors[after:]))
 
 
@@ -129,5 +114,5 @@ def determinant_lemma(term: Apply) -> Iterator[Term]:
                 definiteness(update.base) is Sign.POSITIVE
                 and definiteness(update.capacitance) is Sign.POSITIVE
             ):
-                small = logdet(wrap(Guarded, update.capacitance))
+                small = update.tested(logdet(wrap(Guarded, update.capacitance)))
                 yield total([logdet(update.base), small, negated(logdet(update.centre_inverse))])

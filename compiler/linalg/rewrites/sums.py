@@ -14,6 +14,7 @@ from ..terms import (
     Term,
     chain,
     factors_of,
+    filled,
     flat_sum,
     identity,
     is_number,
@@ -158,3 +159,22 @@ def pair_transposes(term: Sum) -> Iterator[Term]:
                 remaining[remaining.index(summand)] = unit
     if len(remaining) < len(term.summands):
         yield flat_sum(remaining)
+
+
+@rule("symmetric rank-2k update", "rewrite", Sum)
+def absorb_into_pair(term: Sum) -> Iterator[Term]:
+    """UYᵀ + YUᵀ + UMUᵀ = UWᵀ + WUᵀ with W = Y + UM/2, as in a two-sided update (I − UZᵀ)X(I − ZUᵀ)."""
+    products = [each for each in term.summands if isinstance(split_scalar(each)[1], Product)]
+    if len(products) > _MAX_EXPANDED_SUMMANDS or len(set(products)) < len(products):
+        return
+    half = filled(term.universe, 0.5)
+    for summand in products:
+        if summand.T is not summand and summand.T in products:
+            first = split_scalar(summand)[1].parts[0]
+            absorbed = [
+                each for each in products if each.T is each and split_scalar(each)[1].parts[0] is first
+            ]
+            if absorbed:
+                merged = _factored([summand, *(scaled(half, each) for each in absorbed)])
+                rest = [each for each in term.summands if each not in (summand, summand.T, *absorbed)]
+                yield total([*rest, merged, merged.T])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ..base import FrameworkUnavailable, Function, Target
-from ..spelling import Spelling
+from ..spelling import Spelling, all_finite
 
 # jnp.linalg.cholesky averages the two triangles, where NumPy reads the lower one.
 _CHOLESKY = "lax.linalg.cholesky({0}, symmetrize_input=False)"
@@ -26,6 +26,7 @@ class JaxTarget(Target):
     name = "jax"
     module = "jnp"
     modes = ("jit", "eager")
+    compiles_fallback = True
     gpu_install_hint = 'pip install "jax[cuda12]"'
     spellings: ClassVar[Mapping[str, Spelling]] = {
         "copy": "{0:atom}",
@@ -34,9 +35,14 @@ class JaxTarget(Target):
         "potrf": _CHOLESKY,
         "trsm": _TRIANGULAR_SOLVE,
         "trsv": _TRIANGULAR_SOLVE,
+        "require": "jnp.where({1} <= {2}, {0}, jnp.nan)",
         "getrf": "lu_factor({0})",
         "getrs": "lu_solve({0}, {1}, trans={transposed:d})",
     }
+
+    def fallback_body(self, fast: str, stable: str, outputs: int) -> list[str]:
+        finite = all_finite("jnp.isfinite({}).all()", outputs)
+        return [f"outcome = {fast}", f"return lax.cond({finite}, lambda: outcome, lambda: {stable})"]
 
     def environment(self, threads: int, device: str) -> dict[str, str]:
         return super().environment(threads, device) | {

@@ -29,9 +29,7 @@ class NumpyTarget(InPlaceTarget):
     name = "numpy"
     module = "np"
     devices = ("cpu",)
-    toolkit = Toolkit(
-        blas=True, in_place=True, raises=True, guards=True, lapack_inverses=True, tridiagonal_solver=True
-    )
+    toolkit = Toolkit(blas=True, in_place=True, raises=True, lapack_inverses=True, tridiagonal_solver=True)
     reports_singularity = True
     spellings: ClassVar[Mapping[str, Spelling]] = {
         # Without `optimize`, einsum is a plain loop that never reaches BLAS.

@@ -10,14 +10,11 @@ from typing import Any
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from ..shared_kernels import column_major, failure
+
 Array = Any
 PANEL = 128
 ABOVE_DIAGONAL = ~np.tri(PANEL, dtype=bool)
-
-
-def column_major(a: Array) -> tuple[Array, bool]:
-    """The matrix or its transpose, whichever BLAS can read as it lies, and whether it is the transpose."""
-    return (a, False) if a.flags.f_contiguous else (a.T, True)
 
 
 def gemm(
@@ -74,13 +71,6 @@ def axpy(y: Array, x: Array, alpha: float, overwrite: bool = True) -> Array:
     else:
         y += alpha * x
     return y
-
-
-def add_diagonal(a: Array, entries: Array, overwrite: bool = False) -> Array:
-    """a + diag(entries), or a + entries * eye(n) for a scalar"""
-    a = a if overwrite else a.copy(order="K")
-    a.flat[:: len(a) + 1] += entries
-    return a
 
 
 def symm(
@@ -222,51 +212,12 @@ def tridiagonal_product(t: Array, b: Array) -> Array:
     return result
 
 
-def failure(cause: str, a: Array) -> Exception:
-    return np.linalg.LinAlgError(
-        f"a {len(a)} x {len(a)} matrix that the formula factorises or inverts is {cause}"
-    )
-
-
-def nonsingular(a: Array, triangular: bool) -> Array:
-    """The triangular matrix, or the entries of a diagonal one, unless a pivot is zero."""
-    pivots = a.diagonal() if triangular else a
-    if np.count_nonzero(pivots) < np.size(pivots):
-        raise failure("singular: it has a zero on its diagonal", np.ravel(pivots))
-    return a
-
-
-def well_scaled(result: Array, diagonal: Array) -> Array:
-    """`result`, unless the entries of this diagonal differ too much for the fast plan to be accurate."""
-    sizes = np.abs(diagonal)
-    if not 0 < sizes.max() <= 100 * sizes.min():
-        raise failure("too badly scaled for the fast plan", diagonal)
-    return result
-
-
-def mild_update(result: Array, capacitance: Array, floor: Array) -> Array:
-    """`result`, unless the Woodbury identity would cancel more than a third of the digits."""
-    growth = lapack.dlange("M", column_major(capacitance)[0])
-    if not growth * np.finfo(capacitance.dtype).eps ** (1 / 3) <= np.abs(floor).min():
-        raise failure("too far from its easy part for the fast plan", capacitance)
-    return result
-
-
-def require_conditioned(reciprocal_condition: float, a: Array) -> None:
-    """In the 1-norm, which exceeds the 2-norm's condition number by a factor that grows with the order."""
-    if not reciprocal_condition * (100 + 10 * len(a)) >= 1:
-        raise failure("too ill-conditioned for the fast plan", a)
-
-
-def potrf(a: Array, clean: bool = True, guarded: bool = False, overwrite: bool = False) -> Array:
+def potrf(a: Array, clean: bool = True, overwrite: bool = False) -> Array:
     """The lower Cholesky factor. Unless `clean`, its upper triangle keeps what was there."""
     a, flip = column_major(a)
-    norm = lapack.dlange("1", a) if guarded else 0.0
     a, info = lapack.dpotrf(a, not flip, clean, overwrite)
     if info:
         raise failure(f"not positive definite: Cholesky fails at row {info}", a)
-    if guarded:
-        require_conditioned(lapack.dpocon(a, norm, "U" if flip else "L")[0], a)
     return a.T if flip else a
 
 
@@ -286,15 +237,12 @@ def trtri(a: Array, lower: bool, overwrite: bool = False) -> Array:
     return a.T if flip else a
 
 
-def getrf(a: Array, guarded: bool = False, overwrite: bool = False) -> tuple[Array, Array, bool]:
+def getrf(a: Array, overwrite: bool = False) -> tuple[Array, Array, bool]:
     """The LU factors and pivots of the matrix or of its transpose, and whether it is the transpose."""
     a, flip = column_major(a)
-    norm = lapack.dlange("1", a) if guarded else 0.0
     a, pivots, info = lapack.dgetrf(a, overwrite)
     if info:
         raise failure(f"singular: LU finds no pivot in column {info}", a)
-    if guarded:
-        require_conditioned(lapack.dgecon(a, norm)[0], a)
     return a, pivots, flip
 
 

@@ -11,8 +11,10 @@ from ..spelling import (
     Code,
     Spelling,
     Template,
+    all_finite,
     block_by_concatenation,
     by_columns,
+    fallback_unless_finite,
     on_columns,
     reduction,
 )
@@ -66,9 +68,17 @@ class TensorflowTarget(Target):
         "potrf": "tf.linalg.cholesky({0})",
         "trsm": _TRIANGULAR_SOLVE,
         "trsv": _TRIANGULAR_SOLVE,
+        "require": 'tf.where({1} <= {2}, {0}, tf.constant(float("nan"), {dtype}))',
+        "largest": "tf.reduce_max(tf.abs({0}))",
+        "smallest": "tf.reduce_min(tf.abs({0}))",
+        "probe": "tf.cos(tf.range({shape[0]}, dtype={dtype}) ** 2)",
         "getrf": "tf.linalg.lu({0})",
         "lu_diagonal": "tf.linalg.diag_part({0}[0])",
     }
+
+    def fallback_body(self, fast: str, stable: str, outputs: int) -> list[str]:
+        finite = all_finite("tf.reduce_all(tf.math.is_finite({}))", outputs)
+        return fallback_unless_finite(fast, stable, finite, "tf.errors.InvalidArgumentError")
 
     def environment(self, threads: int, device: str) -> dict[str, str]:
         return super().environment(threads, device) | {

@@ -12,7 +12,17 @@ from typing import Any, ClassVar
 
 from ...linalg.plan import Call
 from ..base import FrameworkUnavailable, Function, Target
-from ..spelling import Spelling, Template, block_by_concatenation, eye, on_columns, reduction, subscript
+from ..spelling import (
+    Spelling,
+    Template,
+    all_finite,
+    block_by_concatenation,
+    eye,
+    fallback_unless_finite,
+    on_columns,
+    reduction,
+    subscript,
+)
 
 
 def _index(call: Call) -> Template:
@@ -49,12 +59,17 @@ class TorchTarget(Target):
         "potrf": "torch.linalg.cholesky({0})",
         "trsm": _triangular_solve,
         "trsv": _triangular_solve,
+        "require": "torch.where({1} <= {2}, {0}, torch.nan)",
         "getrf": "torch.linalg.lu_factor({0})",
         "getrs": on_columns("torch.linalg.lu_solve({0}[0], {0}[1], {1}, adjoint={transposed})"),
     }
 
     def placement(self, operand: str | None) -> str:
         return f", device={operand}.device" if operand else ""
+
+    def fallback_body(self, fast: str, stable: str, outputs: int) -> list[str]:
+        finite = all_finite("torch.isfinite({}).all()", outputs)
+        return fallback_unless_finite(fast, stable, finite, "RuntimeError")
 
     def environment(self, threads: int, device: str) -> dict[str, str]:
         return super().environment(threads, device) | {

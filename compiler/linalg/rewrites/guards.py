@@ -1,0 +1,66 @@
+"""Run-time tests for rewrites that are accurate only for some values.
+
+Each test rides on a scalar of the rewritten term. It hands that scalar on, or fails: by raising where
+the framework can, else by giving NaN. Either way the plan's fallback runs.
+"""
+
+from math import sqrt
+
+from ..algebra import diagonal_of, inverse, product, scaled
+from ..properties import definiteness
+from ..terms import Guarded, Term, apply, filled, is_identity, pointwise, probe, split_scalar, wrap
+
+# How far a matrix's diagonal entries, or its typical and smallest singular values, may lie apart.
+_MAX_SPREAD = 100
+
+
+def _require(result: Term, value: Term, factor: float, limit: Term) -> Term:
+    """`result`, provided that value ≤ factor·limit."""
+    return apply("require", [result, value, scaled(filled(result.universe, factor), limit)], (), [()] * 3)
+
+
+def _reduced(kernel: str, term: Term) -> Term:
+    shape = (term.rows,) if term.columns == 1 else (term.rows, term.columns)
+    return apply(kernel, [term], (), [shape], axis=None)
+
+
+def _largest(matrix: Term) -> Term:
+    """A definite matrix has its largest entry on its diagonal."""
+    closed = wrap(Guarded, matrix)
+    return _reduced("largest", diagonal_of(closed) if definiteness(matrix) else closed)
+
+
+def _smallest_on_diagonal(matrix: Term) -> Term:
+    return filled(matrix.universe, 1) if is_identity(matrix) else _reduced("smallest", diagonal_of(matrix))
+
+
+def guarded_inverse(matrix: Term) -> Term:
+    """No other rewrite takes it apart, so its test and its uses share one factorisation."""
+    return inverse(wrap(Guarded, matrix))
+
+
+def if_well_conditioned(result: Term, matrix: Term) -> Term:
+    """Two steps of inverse iteration estimate the smallest singular value, at the cost of two solves."""
+    if matrix.is_scalar:
+        return result
+    universe, solver = matrix.universe, guarded_inverse(matrix)
+    once = wrap(Guarded, product(solver, probe(universe, matrix.rows)))
+    smallest = pointwise("divide", _reduced("norm", once), _reduced("norm", product(solver.T, once)))
+    if definiteness(matrix):
+        return _require(result, _largest(matrix), _MAX_SPREAD, smallest)
+    return _require(
+        result, _reduced("norm", wrap(Guarded, matrix)), _MAX_SPREAD * sqrt(matrix.rows), smallest
+    )
+
+
+def if_well_scaled(result: Term, matrix: Term) -> Term:
+    body = split_scalar(matrix)[1]
+    if is_identity(body):
+        return result
+    return _require(result, _reduced("largest", diagonal_of(body)), _MAX_SPREAD, _smallest_on_diagonal(body))
+
+
+def if_comparable(result: Term, total: Term, part: Term) -> Term:
+    """Subtracting `total − part` from `total` again may cancel at most a third of the digits."""
+    factor = round(result.universe.epsilon ** (-1 / 3))
+    return _require(result, _largest(total), factor, _smallest_on_diagonal(part))
