@@ -22,11 +22,7 @@ def check_spec(source: SpecSource, sizes: Mapping[str, int] | None = None) -> Ex
                 analyser.at({**case, **(sizes or {})})
             except SpecError as error:
                 # A fault that the first case does not have belongs to the sizes that bring it out.
-                where = (
-                    f" (at {', '.join(f'{name} = {value}' for name, value in case.items())})"
-                    if number
-                    else ""
-                )
+                where = f" (at {', '.join(f'{name} = {value}' for name, value in case.items())})" if number else ""
                 fresh = [fault for fault in error.faults if fault.position not in found]
                 for fault in fresh:
                     found.setdefault(fault.position, []).append(

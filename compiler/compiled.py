@@ -29,7 +29,7 @@ class CheckedFunction:
         self._dtype = self._target.dtype_of(problem.dtype)
         self._shapes = [(name, operand.shape) for name, operand in problem.operands.items()]
         self._defaults: dict[str, Any] = {}
-        self._array_type: type | None = None
+        self._array_type: Any = None
         factorises = any(call.traits.factorises for call in program.plan.calls)
         self._may_hide_failure = factorises and not self._target.reports_singularity
 
@@ -63,9 +63,7 @@ class CheckedFunction:
             if name in given:
                 raise OperandError(f"operand {name} is given twice")
             given[name] = value
-        return {
-            name: given[name] if name in given else self._default(each) for name, each in operands.items()
-        }
+        return {name: given[name] if name in given else self._default(each) for name, each in operands.items()}
 
     def _default(self, operand: Operand) -> Any:
         if operand.value is not None:
@@ -77,9 +75,7 @@ class CheckedFunction:
 
             data = numpy.load(operand.file)
             _require_properties(operand, data)
-            self._defaults[operand.name] = self._target.to_device(
-                data.astype(self._problem.dtype), self._device
-            )
+            self._defaults[operand.name] = self._target.to_device(data.astype(self._problem.dtype), self._device)
         return self._defaults[operand.name]
 
     def _accepted(self, operand: Operand, value: Any) -> Any:
@@ -93,9 +89,7 @@ class CheckedFunction:
             wanted = f"an array of {target.name} ({describe(operand.shape)})"
             raise OperandError(f"operand {operand.name} must be {wanted}, not {type(value).__name__}")
         if tuple(value.shape) != operand.shape:
-            raise OperandError(
-                f"operand {operand.name} must have shape {operand.shape}, not {tuple(value.shape)}"
-            )
+            raise OperandError(f"operand {operand.name} must have shape {operand.shape}, not {tuple(value.shape)}")
         if value.dtype != (self._dtype if own else dtype):
             raise OperandError(f"operand {operand.name} must have dtype {dtype}, not {value.dtype}")
         if isinstance(value, numpy.ma.MaskedArray):
@@ -157,9 +151,7 @@ class Compiled:
     @cached_property
     def written(self) -> CheckedFunction:
         """The formula as it stands in the spec."""
-        return self._checked(
-            Program("written", self.problem.written, self._target, self._mode, self.problem.dtype)
-        )
+        return self._checked(Program("written", self.problem.written, self._target, self._mode, self.problem.dtype))
 
 
 def compile_spec(

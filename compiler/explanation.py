@@ -34,9 +34,7 @@ class Explanation:
         lines.append(f"every operand is a finite {problem.dtype} array of {self.positive.framework}")
         if any(call.kernel in ("inv", "solve") for call in problem.written.calls):
             lines.append("whatever the formula inverts is nonsingular")
-        if not self.positive.target.reports_singularity and any(
-            call.traits.factorises for call in plan.calls
-        ):
+        if not self.positive.target.reports_singularity and any(call.traits.factorises for call in plan.calls):
             lines.append("a factorisation that fails may give NaN instead of raising")
         return lines
 
@@ -49,11 +47,7 @@ class Explanation:
             ("positive", self.positive),
             ("negative", self.negative),
         ):
-            ratio = (
-                f"  {program.flops / best:,.2f}× the positive reference"
-                if best and label != "positive"
-                else ""
-            )
+            ratio = f"  {program.flops / best:,.2f}× the positive reference" if best and label != "positive" else ""
             lines.append(f"  {label:<10} {program.flops:>10.3g} FLOPs{ratio}")
         lines.append(f"  planned in {self.plan_seconds * 1000:.0f} ms")
         for program in (self.negative, self.positive):
@@ -66,7 +60,7 @@ class Explanation:
 def _as_json(program: Program) -> dict[str, Any]:
     steps = [
         {"kernel": call.kernel, "shape": list(call.shape), "flops": call.flops, "code": code}
-        for call, code in statements(program.plan, program.target, program.dtype)
+        for call, code in statements(program.plan, program.target.in_mode(program.mode), program.dtype)
     ]
     summary = {"flops": program.flops, "kernels": program.kernels, "source": program.source}
     return summary | {"steps": steps, "rewrites": list(program.plan.rewrites)}
@@ -75,18 +69,16 @@ def _as_json(program: Program) -> dict[str, Any]:
 def _steps(program: Program) -> Iterator[str]:
     plan = program.plan
     rows = [("kernel", "inputs", "result", "FLOPs", "code")]
-    for call, code in statements(plan, program.target, program.dtype):
+    for call, code in statements(plan, program.target.in_mode(program.mode), program.dtype):
         inputs = ", ".join(describe(argument.shape) for argument in call.arguments)
         rows.append((call.kernel, inputs, describe(call.shape), f"{call.flops:.3g}", code))
     widths = [max(len(row[column]) for row in rows) for column in range(4)]
     for *cells, code in rows:
-        yield "  " + "  ".join(
-            [*(cell.ljust(width) for cell, width in zip(cells, widths, strict=True)), code]
-        )
+        yield "  " + "  ".join([*(cell.ljust(width) for cell, width in zip(cells, widths, strict=True)), code])
     if plan.rewrites:
         yield f"  by: {', '.join(plan.rewrites)}"
     if plan.fallback:
-        yield f"  If the values are too ill-conditioned for this, a stable plan of {plan.fallback.flops:.3g} FLOPs runs."
+        yield f"  Where the values are too ill-conditioned, a plan of {plan.fallback.flops:.3g} FLOPs runs."
 
 
 def explain(problem: Problem, framework: str = "numpy", device: str = "cpu") -> Explanation:

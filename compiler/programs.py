@@ -1,10 +1,11 @@
 """Plans as source for a framework, and source as callables."""
 
 import linecache
+import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from types import ModuleType
 
 from .linalg.memory import peak_elements
 from .linalg.plan import Plan
@@ -49,16 +50,16 @@ class Program:
 
     @cached_property
     def source(self) -> str:
-        return emit(self.plan, self.target, self.dtype, self.name)
+        return emit(self.plan, self.target.in_mode(self.mode), self.dtype, self.name)
 
     def build(self) -> Function:
         """It takes the operands in order, and checks none of them."""
         self.target.load()
         self.target.use_dtype(self.dtype)
-        filename = f"<specc {self.name} {sha256(self.source.encode()).hexdigest()[:12]}>"
-        # Tracebacks and TorchScript both look the source up.
+        # Tracebacks and TorchScript look the source up, and torch.compile the module.
+        module = ModuleType(f"specc_{self.name}_{sha256(self.source.encode()).hexdigest()[:12]}")
+        sys.modules[module.__name__], namespace, filename = module, vars(module), f"<{module.__name__}>"
         linecache.cache[filename] = (len(self.source), None, self.source.splitlines(keepends=True), filename)
-        namespace: dict[str, Any] = {"__name__": __name__}
         exec(compile(self.source, filename, "exec"), namespace)
         if self.plan.fallback is None or self.target.compiles_fallback:
             return self.target.compile(namespace[self.name], self.mode)
@@ -67,16 +68,14 @@ class Program:
         return namespace[self.name]  # type: ignore[no-any-return]
 
 
-def positive_program(
-    problem: Problem, target: Target, mode: str, optimize: frozenset[str] | None = None
-) -> Program:
+def positive_program(problem: Problem, target: Target, mode: str, optimize: frozenset[str] | None = None) -> Program:
     """`optimize` stands in for the spec's own."""
     spec = problem.spec
     blas = target.toolkit.blas and (spec.reference == "blas" or bool(spec.optimize & {"structure", "solve"}))
     if problem.positive:
         plan = on_blas(problem.positive) if blas else problem.positive
     else:
-        plan = best_plan(problem, replace(target.toolkit, blas=blas), optimize)
+        plan = best_plan(problem, replace(target.in_mode(mode).toolkit, blas=blas), optimize)
     return Program("positive", plan, target, mode, problem.dtype)
 
 
@@ -84,9 +83,7 @@ def negative_program(problem: Problem, positive: Program) -> Program:
     """Always eager: each operation is dispatched on its own, out of reach of the framework's optimiser."""
     plan = problem.negative or negative_plan(problem, positive.flops)
     # NumPy's `@` finds the symmetry of A.T @ A by itself.
-    if positive.target.toolkit.blas and (
-        problem.spec.reference == "blas" or multiplies_by_own_transpose(plan)
-    ):
+    if positive.target.toolkit.blas and (problem.spec.reference == "blas" or multiplies_by_own_transpose(plan)):
         plan = on_blas(plan)
     return Program("negative", plan, positive.target, "eager", problem.dtype)
 

@@ -15,9 +15,7 @@ def violation(array: Array, properties: Collection[str]) -> str | None:
     values = np.asarray(array)
     # Data is often made in float32 and stored wider.
     narrow = values.dtype == np.float32 or bool((values.astype(np.float32) == values).all())
-    rounding = (
-        float(np.finfo(np.float32 if narrow else np.float64).eps) * 16 * max(values.shape, default=1) ** 0.5
-    )
+    rounding = float(np.finfo(np.float32 if narrow else np.float64).eps) * 16 * max(values.shape, default=1) ** 0.5
     values = values.astype(np.float64)
     for name in sorted(properties, key=lambda name: (name in ("spd", "spsd", "orthogonal"), name)):
         if cause := _cause(values, name, rounding):
@@ -35,7 +33,7 @@ def _cause(values: Array, name: str, rounding: float) -> str | None:
     if name == "positive":
         smallest = (np.diagonal(values) if values.ndim == 2 else values).min()
         return None if smallest > 0 else f"it holds {smallest:g}"
-    known, symmetric = declared(*values.shape, [name])
+    known, symmetric = declared(values.shape[0], values.shape[1], [name])
     outside = (np.tril(values, -known.below - 1) != 0) | (np.triu(values, known.above + 1) != 0)
     if outside.any():
         return f"element {list(_place(outside))} is {values[_place(outside)]:g}, not 0"
@@ -44,9 +42,7 @@ def _cause(values: Array, name: str, rounding: float) -> str | None:
         error = np.abs(tall.T @ tall - np.eye(tall.shape[1])).max()
         return None if error <= rounding else f"its Gram matrix differs from the identity by {error:.3g}"
     if symmetric:
-        return _asymmetry(values, rounding) or (
-            _indefiniteness(values, name, rounding) if known.sign else None
-        )
+        return _asymmetry(values, rounding) or (_indefiniteness(values, name, rounding) if known.sign else None)
     return None
 
 

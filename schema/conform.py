@@ -29,9 +29,7 @@ def conform(node: Node, schema: Schema) -> Node:
             return replace(node, value=conformed, faulty=faulty)
         case list(items):
             children = [conform(item, schema.get("items", {})) for item in items]
-            return replace(
-                node, value=children, faulty=node.faulty or any(child.faulty for child in children)
-            )
+            return replace(node, value=children, faulty=node.faulty or any(child.faulty for child in children))
         case str() if types == ["array"]:
             return conform(replace(node, value=[node], spelling=None), schema)
         case str(text):

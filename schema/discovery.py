@@ -23,9 +23,7 @@ class SpecFile:
     id: str
 
 
-def find_specs(
-    paths: Sequence[str], *, root: Path | None = None, exclude: Sequence[Path] = ()
-) -> list[SpecFile]:
+def find_specs(paths: Sequence[str], *, root: Path | None = None, exclude: Sequence[Path] = ()) -> list[SpecFile]:
     """The specs in files, folders and `builtin:` suites, or else in the root, each once and sorted by id.
 
     A file that is named is always taken for a spec. Raises SpecError.
@@ -37,9 +35,7 @@ def find_specs(
     found: dict[Path, SpecFile] = {}
     for typed in paths:
         try:
-            for spec in (
-                _builtin_specs(typed) if typed.startswith(_BUILTIN) else _specs(typed, root, excluded)
-            ):
+            for spec in _builtin_specs(typed) if typed.startswith(_BUILTIN) else _specs(typed, root, excluded):
                 found.setdefault(_real(spec.path), spec)
         except SpecError as error:
             faults += error.faults
@@ -83,9 +79,7 @@ def _builtin_specs(typed: str) -> list[SpecFile]:
         suite = wanted.partition("/")[0]
         names = [name for name in specs if name.startswith(f"{suite}/")]
         choices = names or sorted({name.partition("/")[0] for name in specs})
-        raise SpecError(
-            [Fault(Position(typed), "no such built-in suite or spec", choices_help(wanted, choices))]
-        )
+        raise SpecError([Fault(Position(typed), "no such built-in suite or spec", choices_help(wanted, choices))])
     return [SpecFile(specs[name], f"specs/{name}") for name in chosen]
 
 

@@ -26,9 +26,7 @@ def read_expression(root: Node, path: Path | None, faults: list[Fault]) -> Expre
     _check_names(root, faults)
     sizes = _read_sizes(root, faults)
     folder = path.parent if path else Path()
-    declared = [
-        _read_operand(name, node, folder, dtype, faults) for name, node in _section(root, "operands").items()
-    ]
+    declared = [_read_operand(name, node, folder, dtype, faults) for name, node in _section(root, "operands").items()]
     operands = {operand.name: operand for operand in declared if operand}
     outputs = _read_outputs(root, faults)
     expression = _text(root, "expression")
@@ -68,9 +66,7 @@ def _check_names(root: Node, faults: list[Fault]) -> None:
             help = "use letters, digits and _, and do not start with a digit"
             fault = node.key_fault(f"{quoted(name)} cannot be a name in a formula", help)
         elif first is not node:
-            clash = (
-                "is both a size and an operand" if name == first_name else f"and '{first_name}' are one name"
-            )
+            clash = "is both a size and an operand" if name == first_name else f"and '{first_name}' are one name"
             fault = node.key_fault(f"'{name}' {clash}", "rename one of them")
             first.faulty = True
         else:

@@ -42,9 +42,7 @@ class _Composer:
         if not roots:
             raise SpecError([Fault(Position(self._source.name), "the file is empty")])
         if len(roots) > 1:
-            self._faults.append(
-                roots[1].fault("a second YAML document starts here", "keep one spec in a file")
-            )
+            self._faults.append(roots[1].fault("a second YAML document starts here", "keep one spec in a file"))
         return roots[0]
 
     def _node(self, event: yaml.Event, depth: int) -> Node:
@@ -130,9 +128,7 @@ class _Composer:
             elif not kept[-1][1].faulty:
                 is_number = str(key.value)[:1].isdigit()
                 help = "write a number as 1000 or 0.5, and a list as [a, b]"
-                self._refuse(
-                    kept[-1][1], _SPLIT_MESSAGE, help if is_number else "put it in quotes, or a list in [ ]"
-                )
+                self._refuse(kept[-1][1], _SPLIT_MESSAGE, help if is_number else "put it in quotes, or a list in [ ]")
         return kept
 
     def _check_split_items(self, sequence: Node) -> None:

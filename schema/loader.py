@@ -68,6 +68,4 @@ def _kind(document: Node) -> str:
         return _DEFAULT_KIND
     if kind := nearest(node.value, KINDS) or next((kind for kind in KINDS if kind in document.entries), None):
         return kind
-    raise SpecError(
-        [node.fault(f"{quoted(node.value)} is not a kind of spec", choices_help(node.value, KINDS))]
-    )
+    raise SpecError([node.fault(f"{quoted(node.value)} is not a kind of spec", choices_help(node.value, KINDS))])

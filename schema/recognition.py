@@ -36,11 +36,7 @@ def may_be_spec(path: Path) -> bool:
         return True
     for kind in KINDS:
         own_keys = set(json_schema(kind)["required"]) - {"kind", "name"}
-        if (
-            own_keys <= keys
-            or own_keys & top_keys
-            or own_keys <= {nearest(key, own_keys) for key in top_keys}
-        ):
+        if own_keys <= keys or own_keys & top_keys or own_keys <= {nearest(key, own_keys) for key in top_keys}:
             return True
     return False
 

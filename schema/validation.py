@@ -45,9 +45,7 @@ def validate(document: Node, kind: str, faults: list[Fault]) -> Node:
             del root.entries[key]
     marked: list[Node] = []
     # Unknown keys come first, since a misspelt key stands in for the missing one.
-    errors = sorted(
-        _validator(kind).iter_errors(root.data()), key=lambda error: error.validator == "required"
-    )
+    errors = sorted(_validator(kind).iter_errors(root.data()), key=lambda error: error.validator == "required")
     for error in errors:
         trail = [root]
         for step in error.absolute_path:
@@ -100,9 +98,7 @@ def _unknown_keys(node: Node, schema: Schema) -> Iterator[Fault]:
     for key, value in list(node.entries.items()):
         if key in known or any(re.search(pattern, key) for pattern in schema.get("patternProperties", ())):
             continue
-        yield value.key_fault(
-            f"unknown key {quoted(key)}", _SPACE_HELP if ":" in key else choices_help(key, known)
-        )
+        yield value.key_fault(f"unknown key {quoted(key)}", _SPACE_HELP if ":" in key else choices_help(key, known))
         if meant := nearest(key, known):
             node.entries.setdefault(meant, Node(value.position, None, faulty=True))
 

@@ -59,9 +59,7 @@ def events(source: Source) -> Iterator[yaml.Event]:
     except yaml.MarkedYAMLError as error:
         raise SpecError([_paste_damage(source) or _explain(source, error)]) from None
     except UnicodeDecodeError:
-        raise SpecError(
-            [Fault(Position(source.name), "not valid YAML: a tag has a broken % escape")]
-        ) from None
+        raise SpecError([Fault(Position(source.name), "not valid YAML: a tag has a broken % escape")]) from None
 
 
 def _paste_damage(source: Source) -> Fault | None:
@@ -93,9 +91,7 @@ def _explain(source: Source, error: yaml.MarkedYAMLError) -> Fault:
         message = f"expected ',' or '{closer[1]}' for the bracket at {opening.line}:{opening.column}"
         return Fault(here, message, "close the bracket, and put quotes around text that holds , : [ ] { or }")
     if "mapping values" in problem:
-        return Fault(
-            here, "YAML takes this ': ' for the end of a key", f"check the indentation, or {QUOTING_HELP}"
-        )
+        return Fault(here, "YAML takes this ': ' for the end of a key", f"check the indentation, or {QUOTING_HELP}")
     starts_line = not here.source_line[: here.column - 1].strip()
     help = "check the indentation of this line and the one above" if starts_line else QUOTING_HELP
     return Fault(here, f"not valid YAML: {problem}", help)

@@ -162,9 +162,7 @@ def _collect_like_terms(summands: list[Term]) -> list[Term]:
         if len(group) == 1:
             collected.append(group[0])
         elif others or literal:
-            collected.append(
-                scaled(flat_sum([*others, *([filled(universe, literal)] if literal else [])]), body)
-            )
+            collected.append(scaled(flat_sum([*others, *([filled(universe, literal)] if literal else [])]), body))
     return collected
 
 
@@ -276,9 +274,7 @@ def summed(term: Term, axis: int | None) -> Term:
         return apply("sum", [term], (term.rows,), axis=1)
     if term.rows == 1:
         term = term.T
-    return apply(
-        "sum", [term], (), [(term.rows,) if term.columns == 1 else (term.rows, term.columns)], axis=None
-    )
+    return apply("sum", [term], (), [(term.rows,) if term.columns == 1 else (term.rows, term.columns)], axis=None)
 
 
 def cholesky_factor(term: Term, optional: bool = False) -> Term:

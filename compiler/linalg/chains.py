@@ -133,22 +133,12 @@ class Splitter:
         sign = definiteness(centre)
         if is_diagonal(centre):
             entries = algebra.diagonal_of(centre)
-            return (
-                diagonal_matrix(pointwise("sqrt", entries)) if facts(entries).sign is Sign.POSITIVE else None
-            )
-        if (
-            centre.is_scalar
-            or isinstance(centre, Inverse)
-            or not (centre.universe.solve and self.toolkit.guards)
-        ):
+            return diagonal_matrix(pointwise("sqrt", entries)) if facts(entries).sign is Sign.POSITIVE else None
+        if centre.is_scalar or isinstance(centre, Inverse) or not (centre.universe.solve and self.toolkit.guards):
             return None
         # A Gram matrix of enough columns is nearly always definite. If not, the fallback plan runs.
         gram = isinstance(centre, Product) and min(factor.columns for factor in centre.factors) >= centre.rows
-        return (
-            algebra.cholesky_factor(centre, optional=True)
-            if sign is Sign.POSITIVE or (sign and gram)
-            else None
-        )
+        return algebra.cholesky_factor(centre, optional=True) if sign is Sign.POSITIVE or (sign and gram) else None
 
 
 def has_inverse_root(factor: Inverse) -> bool:

@@ -184,9 +184,7 @@ class Checker:
             try:
                 if left is None or right is None:
                     raise _Unknown
-                left = self._apply(
-                    link, (link.left, link.right), operations.binary, link.operator, left, right
-                )
+                left = self._apply(link, (link.left, link.right), operations.binary, link.operator, left, right)
             except _Unknown:
                 left = None
         if left is None:

@@ -76,16 +76,12 @@ def _folded(call: Call, uses: Counter[Call]) -> Call | None:
         return None
     keywords = dict(core.keywords)
     if call.kernel != "add":
-        keywords["alpha"] = _times(
-            call.arguments[2] if call.kernel == "axpy" else number(-1), keywords.get("alpha")
-        )
+        keywords["alpha"] = _times(call.arguments[2] if call.kernel == "axpy" else number(-1), keywords.get("alpha"))
     if uses[total] <= 1 and (multiple := _multiple(total)) and core.kernel not in ("ger", "syr", "syr2"):
         keywords["beta"], total = multiple
     for view in views:
         if view.kernel != "mirror":
-            total = (
-                transposed(total) if view.kernel == "transpose" else reshaped(total, view.arguments[0].shape)
-            )
+            total = transposed(total) if view.kernel == "transpose" else reshaped(total, view.arguments[0].shape)
     return _through(views, replace(core, keywords={"c": total} | keywords))
 
 
@@ -109,9 +105,7 @@ def skip_unread_triangles(plan: Plan) -> Plan:
     """Mirror a symmetric result, or clear a Cholesky factor's other half, only if something reads it."""
     whole = set(plan.outputs)
     for call in reversed(plan.calls):
-        whole.update(
-            each for slot, each in call.slots() if _reads_both_triangles(call, slot, each, call in whole)
-        )
+        whole.update(each for slot, each in call.slots() if _reads_both_triangles(call, slot, each, call in whole))
 
     def change(old: Call, call: Call) -> Call:
         if old in whole:
@@ -127,21 +121,25 @@ def skip_unread_triangles(plan: Plan) -> Plan:
     return plan.rebuilt(change)
 
 
+def _flipped(product: Call) -> Call:
+    """AB = (BᵀAᵀ)ᵀ"""
+    left, right = product.arguments
+    return transposed(Call(product.kernel, (transposed(right), transposed(left)), product.shape[::-1]))
+
+
 def face_products_forward(plan: Plan) -> Plan:
     """A product that is only ever read transposed is computed transposed, which gives it the better layout."""
     uses = plan.uses()
-    flipped_uses = Counter(call.arguments[0] for call in plan.calls if call.kernel == "transpose")
-    flip = {
-        call
-        for call, count in flipped_uses.items()
-        if call.kernel in ("matmul", "gemm") and not call.keywords and count == uses[call]
-    }
+    views = Counter(call.arguments[0] for call in plan.calls if call.kernel == "transpose")
+    flip = {call for call, count in views.items() if count == uses[call]}
+    for call in plan.calls:
+        # So is the S in S·Sᵀ: XLA computes Sᵀ·S about a tenth faster.
+        match call:
+            case Call("matmul", (left, Call("transpose", (right,)))) if left is right:
+                flip.add(left)
 
     def change(old: Call, call: Call) -> Call:
-        if old in flip:
-            left, right = call.arguments
-            return transposed(Call(call.kernel, (transposed(right), transposed(left)), call.shape[::-1]))
-        return _shortest_view(call)
+        return _flipped(call) if old in flip and call.kernel in ("matmul", "gemm") else _shortest_view(call)
 
     return plan.rebuilt(change)
 
@@ -155,7 +153,7 @@ def avoid_transposed_vector_products(plan: Plan, kept: set[Call]) -> Plan:
             for matrix, vector in ((left, right), (right, left)):
                 is_vector = vector.size == left.shape[-1] < matrix.size
                 if is_vector and matrix.kernel == "transpose" and matrix.owner not in kept:
-                    return transposed(Call("matmul", (transposed(right), transposed(left)), call.shape[::-1]))
+                    return _flipped(call)
         return _shortest_view(call)
 
     return plan.rebuilt(change)

@@ -75,9 +75,7 @@ def _update(flops: Count, *reads_triangle: Slot, writes_triangle: bool = False) 
 
 
 def _triangular(scales: bool, factorises: bool = False) -> Kernel:
-    return Kernel(
-        per_inner_step(1), overwrites=(1,), scales=scales, reads_triangle=(0,), factorises=factorises
-    )
+    return Kernel(per_inner_step(1), overwrites=(1,), scales=scales, reads_triangle=(0,), factorises=factorises)
 
 
 KERNELS: dict[str, Kernel] = {
@@ -116,9 +114,7 @@ KERNELS: dict[str, Kernel] = {
     "matmul": Kernel(per_inner_step(2)),
     "outer": Kernel(per_element(2)),
     "inv": Kernel(cubic(2), factorises=True),
-    "solve": Kernel(
-        lambda result, first: first[0] ** 2 * 2 * (first[0] / 3 + prod(result[1:])), factorises=True
-    ),
+    "solve": Kernel(lambda result, first: first[0] ** 2 * 2 * (first[0] / 3 + prod(result[1:])), factorises=True),
     "cholesky": Kernel(cubic(1 / 3), factorises=True),
     "logdet": Kernel(cubic(2 / 3)),
     # Other spellings of products; a chain's call brings its own count
@@ -181,6 +177,8 @@ class Toolkit:
     raises: bool = False
     # Rewrites that need a run-time test and a plan to fall back on are allowed.
     guards: bool = True
+    # An LU factorisation that can be kept for several solves.
+    lu: bool = True
     # LAPACK's potri, trtri and getri.
     lapack_inverses: bool = False
     # LAPACK's gttrf and gttrs.

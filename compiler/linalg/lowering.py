@@ -29,9 +29,7 @@ def lower(written: Plan, goals: Goals, solution: Solution) -> Plan:
             lowering.stored[goals.stored[place]] = call
         else:
             results.append(call)
-    outputs = tuple(
-        reshaped(call, wanted.shape) for call, wanted in zip(results, written.outputs, strict=True)
-    )
+    outputs = tuple(reshaped(call, wanted.shape) for call, wanted in zip(results, written.outputs, strict=True))
     outputs = tuple(as_array(call.options["value"]) if call.kernel == "number" else call for call in outputs)
     return Plan(written.parameters, schedule(outputs), outputs, tuple(lowering.rules))
 
@@ -90,9 +88,7 @@ def _right_side(held: Held) -> Call:
 def kernel_call(kernel: str, term: Term, inputs: Sequence[Held], options: dict[str, Any]) -> Call:
     shape = _shape(term)
     if isinstance(term, Apply) and kernel == term.kernel:
-        arguments = [
-            reshaped(call, wanted) for (call, _), wanted in zip(inputs, term.argument_shapes, strict=True)
-        ]
+        arguments = [reshaped(call, wanted) for (call, _), wanted in zip(inputs, term.argument_shapes, strict=True)]
         return _function(kernel, arguments, term.shape, options)
     if isinstance(term, Elementwise) or kernel in ("multiply", "divide"):
         return _elementwise(kernel, inputs)
@@ -205,7 +201,7 @@ def _combination(choice: Choice, inputs: Sequence[Held]) -> Call:
     parts = list(zip(inputs[::2], inputs[1::2], choice.step.options["diagonal"], bodies, strict=True))
 
     def turn(body: Choice) -> int:
-        return body.accumulates() and 2 - KERNELS[body.kernel].writes_triangle
+        return body.traits.accumulates and 2 - body.traits.writes_triangle
 
     parts.sort(key=lambda part: not part[2] and turn(part[3]))
     # A diagonal is added to something, and a + b is exactly b + a.
@@ -230,8 +226,4 @@ def _combination(choice: Choice, inputs: Sequence[Held]) -> Call:
 
 
 def _scaled(scalar: Held, body: Held) -> Call:
-    return (
-        _elementwise("negative", [body])
-        if is_number(scalar[1], -1)
-        else _elementwise("multiply", [scalar, body])
-    )
+    return _elementwise("negative", [body]) if is_number(scalar[1], -1) else _elementwise("multiply", [scalar, body])

@@ -211,6 +211,6 @@ def _elementwise(function: str, arguments: list[Term]) -> Term:
     return algebra.elementwise(function, *arguments)
 
 
-def _may_cancel(term: Sum) -> bool:
-    exact = [summand for summand in term.summands if algebra.is_plain(summand)]
+def _may_cancel(term: Term) -> bool:
+    exact = [summand for summand in term.parts if algebra.is_plain(summand)]
     return len(exact) > 1 and any(isinstance(summand, Scaled) for summand in exact)

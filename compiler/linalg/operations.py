@@ -75,9 +75,7 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
             raise Misuse(
                 f"cannot broadcast {{0}} ({describe(shapes[0])}) with {{1}} ({describe(shapes[1])}) "
                 f"for {symbol}: {one} ≠ {other}",
-                "the matrix product is written @"
-                if symbol == "*" and shapes[0][-1] == shapes[1][0]
-                else None,
+                "the matrix product is written @" if symbol == "*" and shapes[0][-1] == shapes[1][0] else None,
             )
     arguments = tuple(side if isinstance(side, Call) else number(side) for side in (left, right))
     return Call(ELEMENTWISE[symbol], arguments, broadcast_shape(*shapes))
@@ -85,9 +83,7 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
 
 def _matmul(left: Call, right: Call) -> Call:
     if not left.shape or not right.shape:
-        raise Misuse(
-            f"@ needs vectors or matrices, and {{{int(bool(left.shape))}}} is a scalar", "scale with *"
-        )
+        raise Misuse(f"@ needs vectors or matrices, and {{{int(bool(left.shape))}}} is a scalar", "scale with *")
     if left.shape[-1] != right.shape[0]:
         help = None
         if len(left.shape) == 2 and left.shape[0] == right.shape[0]:
@@ -170,9 +166,7 @@ def _solve(a: Value, b: Value) -> Call:
 def _lengths(function: str, values: Sequence[object]) -> Shape:
     lengths = tuple(value for value in values if type(value) is int and value >= 0)
     if len(lengths) != len(values) or len(lengths) > 2:
-        raise Misuse(
-            f"{function} needs one or two whole numbers, known from the sizes", "divide sizes with //"
-        )
+        raise Misuse(f"{function} needs one or two whole numbers, known from the sizes", "divide sizes with //")
     return lengths
 
 

@@ -44,7 +44,7 @@ class Call:
     @property
     def flops(self) -> int:
         first = self.arguments[0].shape if self.arguments else ()
-        return round(self.options.get("flops", self.traits.flops(self.shape, first)))
+        return round(float(self.options.get("flops", self.traits.flops(self.shape, first))))
 
     @property
     def inputs(self) -> tuple["Call", ...]:

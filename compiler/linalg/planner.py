@@ -53,7 +53,5 @@ def _search(problem: Problem, toolkit: Toolkit, optimize: frozenset[str]) -> tup
     uses = plan.uses()
     shares = any(count > 1 and call.owner.flops for call, count in uses.items()) and universe.cse
     rewrites = [*simplifications, *plan.rewrites, *(["sharing common sub-expressions"] if shares else [])]
-    risky = not GUARDED_RULES.isdisjoint(plan.rewrites) or any(
-        "optional" in call.options for call in plan.calls
-    )
+    risky = not GUARDED_RULES.isdisjoint(plan.rewrites) or any("optional" in call.options for call in plan.calls)
     return replace(plan, rewrites=tuple(dict.fromkeys(rewrites))), risky

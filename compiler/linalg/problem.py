@@ -41,9 +41,7 @@ class Problem:
     negative: Plan | None
 
 
-def analyse(
-    spec: ExpressionSpec, sizes: Mapping[str, int] | None = None, dtype: str | None = None
-) -> Problem:
+def analyse(spec: ExpressionSpec, sizes: Mapping[str, int] | None = None, dtype: str | None = None) -> Problem:
     """The spec at these sizes; any other size takes the first of its values."""
     return Analyser(spec).at(sizes or {}, dtype)
 
@@ -125,9 +123,7 @@ class Analyser:
             return None
         if isinstance(length, Call) or length != int(length) or length < 1:
             found = "an array" if isinstance(length, Call) else length
-            self._faults.append(
-                text.fault(0, f"a dimension is a whole number of at least 1, and this is {found}")
-            )
+            self._faults.append(text.fault(0, f"a dimension is a whole number of at least 1, and this is {found}"))
             return None
         return int(length)
 
@@ -141,9 +137,7 @@ class Analyser:
             if None in lengths:
                 return None
             if file and file.shape != shape:
-                message = (
-                    f"{file.path.name} holds {describe(file.shape)}, but {declared.name} is {describe(shape)}"
-                )
+                message = f"{file.path.name} holds {describe(file.shape)}, but {declared.name} is {describe(shape)}"
                 self._faults.append(Fault(file.position, message))
         properties = frozenset(text.value for text in declared.properties)
         for text in declared.properties:
@@ -152,9 +146,7 @@ class Analyser:
                 self._faults.append(text.fault(0, message))
         return Operand(declared.name, shape, properties, file.path if file else None, declared.value)
 
-    def _program(
-        self, text: Text, names: Mapping[str, Value | None], parameters: tuple[Call, ...]
-    ) -> Plan | None:
+    def _program(self, text: Text, names: Mapping[str, Value | None], parameters: tuple[Call, ...]) -> Plan | None:
         program = self._parsed(self._parse_program, text)
         if program is None:
             return None
@@ -172,9 +164,7 @@ class Analyser:
         outputs = tuple(as_array(value) for value in values if value is not None)
         for call in outputs:
             if not call.size:
-                faults.append(
-                    text.fault(max(call.site - 1, 0), f"this result is empty ({describe(call.shape)})")
-                )
+                faults.append(text.fault(max(call.site - 1, 0), f"this result is empty ({describe(call.shape)})"))
         self._faults += faults
         if faults or len(outputs) < len(values):
             return None

@@ -50,9 +50,7 @@ def on_blas(plan: Plan) -> Plan:
 
 
 def multiplies_by_own_transpose(plan: Plan) -> bool:
-    return any(
-        call.kernel == "matmul" and call.arguments[0].owner is call.arguments[1].owner for call in plan.calls
-    )
+    return any(call.kernel == "matmul" and call.arguments[0].owner is call.arguments[1].owner for call in plan.calls)
 
 
 def _respelled(plan: Plan, spell: Callable[[Sequence[Call], Call], Call]) -> Plan:
@@ -66,12 +64,7 @@ def _respelled(plan: Plan, spell: Callable[[Sequence[Call], Call], Call]) -> Pla
             for side, part in enumerate(call.arguments):
                 # A vector may only end a chain: (A @ x) @ B is not A @ (x @ B).
                 joins = part.kernel == "matmul" and len(part.arguments[1 - side].shape) == 2
-                if (
-                    joins
-                    and uses[part] == 1
-                    and not part.name
-                    and lengths[call] + lengths[part] <= _MAX_CHAIN
-                ):
+                if joins and uses[part] == 1 and not part.name and lengths[call] + lengths[part] <= _MAX_CHAIN:
                     inner.add(part)
                     lengths[call] += lengths[part] - 1
     chains: dict[Call, list[Call]] = {}
@@ -114,11 +107,7 @@ def _worst_order(factors: Sequence[Call], largest: int) -> Call:
 
 def _chain_flops(written: Call, factors: Sequence[Call]) -> int:
     """As written: what the framework makes of it is the question being asked."""
-    return (
-        0
-        if written in factors
-        else written.flops + sum(_chain_flops(each, factors) for each in written.arguments)
-    )
+    return 0 if written in factors else written.flops + sum(_chain_flops(each, factors) for each in written.arguments)
 
 
 def _multi_dot(factors: Sequence[Call], written: Call) -> Call:
@@ -135,9 +124,7 @@ def _einsum(factors: Sequence[Call], written: Call) -> Call:
     result = subscripts[0][:-1] + subscripts[-1][1:]
     # einsum says a transpose with its subscripts.
     flipped = [factor.kernel == "transpose" for factor in factors]
-    arguments = tuple(
-        each.arguments[0] if flip else each for each, flip in zip(factors, flipped, strict=True)
-    )
+    arguments = tuple(each.arguments[0] if flip else each for each, flip in zip(factors, flipped, strict=True))
     inputs = ",".join(each[::-1] if flip else each for each, flip in zip(subscripts, flipped, strict=True))
     options = {"subscripts": f"{inputs}->{result}", "flops": _chain_flops(written, factors)}
     return Call("einsum", arguments, written.shape, options)

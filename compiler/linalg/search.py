@@ -1,11 +1,12 @@
 """Memoised branch and bound over terms: the cheapest step for each, counting shared work once."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 
 from .chains import Split
-from .kernels import KERNELS, Toolkit
+from .kernels import KERNELS, Kernel, Toolkit
 from .rewrites import rewritten
 from .steps import COMBINATION, SAME, Step, Steps, same
 from .terms import Group, Product, Sum, Term, chain, flat_sum, is_number, wrap
@@ -14,6 +15,7 @@ from .terms import Group, Product, Sum, Term, chain, flat_sum, is_number, wrap
 FLOP = 10**6
 PAID = "paid"
 _FACTORISATIONS = ("potrf", "getrf", "gttrf")
+_PLAIN = Kernel()
 _NOTHING: frozenset["Choice"] = frozenset()
 # Deeper than this, only kernels are tried, which keeps Python's stack safe.
 _MAX_REWRITE_DEPTH = 60
@@ -34,23 +36,22 @@ class Choice:
     price: int = 0
 
     @property
-    def kernel(self) -> str:
-        """The kernel that ends it, seen through rewrites."""
+    def source(self) -> "Choice":
+        """The choice that does the last of its work, seen through rewrites and transposes."""
         choice = self
         while choice.step.kernel == SAME:
             choice = choice.inputs[0]
-        return choice.step.kernel
+        return choice
+
+    @property
+    def traits(self) -> Kernel:
+        """What its last kernel can do on the side, as far as the spec lets it."""
+        return KERNELS.get(self.source.step.kernel, _PLAIN) if self.term.universe.structure else _PLAIN
 
     @property
     def is_shared(self) -> bool:
         """Without `cse`, only the author's own variables and factorisations are computed once."""
         return self.term.universe.cse or self.step.kernel in (PAID, *_FACTORISATIONS)
-
-    def accumulates(self) -> bool:
-        return self.term.universe.structure and self.kernel in KERNELS and KERNELS[self.kernel].accumulates
-
-    def scales(self) -> bool:
-        return self.term.universe.structure and self.kernel in KERNELS and KERNELS[self.kernel].scales
 
 
 class Space:
@@ -74,9 +75,7 @@ class Space:
         if steps is None:
             steps = self._kernels[term] = list(self.steps.of(term))
             # Promising steps first: they set the bound that prunes the others.
-            steps.sort(
-                key=lambda step: step.flops + sum(part.size * (part.weight - 1) for part in step.inputs)
-            )
+            steps.sort(key=lambda step: step.flops + sum(part.size * (part.weight - 1) for part in step.inputs))
         return steps
 
     def rewrites(self, term: Term) -> list[Step]:
@@ -169,9 +168,7 @@ class Search:
 
     def _steps(self, term: Term) -> Iterator[Step]:
         yield from self.space.kernels(term)
-        if isinstance(term, Sum) or (
-            isinstance(term, Product) and not self.space.steps.splitter.is_exhaustive(term)
-        ):
+        if isinstance(term, Sum) or (isinstance(term, Product) and not self.space.steps.splitter.is_exhaustive(term)):
             for paid in self.paid:
                 if type(paid) is type(term) and not paid.leaves & ~term.leaves:
                     for part in dict.fromkeys((paid, paid.T)):
@@ -202,11 +199,12 @@ def _combining_flops(step: Step, inputs: Sequence[Choice]) -> int:
     """BLAS scales and accumulates its products for free; other summands take a pass each."""
     parts = zip(inputs[::2], inputs[1::2], step.options["diagonal"], strict=True)
     dense = [(scalar.term, body) for scalar, body, on_diagonal in parts if not on_diagonal]
-    plain = [(scalar, body) for scalar, body in dense if not body.accumulates()]
+    uses = Counter(body.source for _, body in dense)
+    plain = [(scalar, body) for scalar, body in dense if not body.traits.accumulates or uses[body.source] > 1]
     if not plain:
         return 0
     scalar, first = plain[0]
-    scaling = not (is_number(scalar, 1) or first.scales() or len(plain) < len(dense))
+    scaling = not (is_number(scalar, 1) or first.traits.scales or len(plain) < len(dense))
     return first.term.size * (2 * (len(plain) - 1) + scaling)
 
 

@@ -113,11 +113,7 @@ def _in_plan(roots: Sequence[Choice]) -> Iterator[Term]:
     choices = list(walk(roots))
     parts = {part for choice in choices if isinstance(choice.term, Product) for part in _split_into(choice)}
     for choice in choices:
-        if (
-            isinstance(choice.term, Product)
-            and choice.step.kernel not in (SAME, PAID)
-            and choice not in parts
-        ):
+        if isinstance(choice.term, Product) and choice.step.kernel not in (SAME, PAID) and choice not in parts:
             yield choice.term
             yield from _sub_chains(choice.term)
 

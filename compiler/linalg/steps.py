@@ -99,10 +99,10 @@ class Steps:
                 yield Step("nonsingular", (inner,), options={"triangular": inner.columns > 1 < inner.rows})
             case Nonsingular(inner) | Guarded(inner) | Group(inner):
                 yield same(inner)
+            case Apply("getrf") if not self.toolkit.lu:
+                return
             case Apply(kernel, arguments, shapes, shape, options):
-                yield Step(
-                    kernel, arguments, KERNELS[kernel].flops(shape, shapes[0] if shapes else ()), options
-                )
+                yield Step(kernel, arguments, KERNELS[kernel].flops(shape, shapes[0] if shapes else ()), options)
                 if kernel == "diagonal":
                     yield from self._of_diagonal(arguments[0])
 
@@ -152,6 +152,8 @@ class Steps:
         if definiteness(matrix):
             # Two triangular solves, which the chain's splits offer.
             return None
+        if not self.toolkit.lu:
+            return _call("solve", result, matrix, other)
         factors, flipped = algebra.lu_factors(matrix)
         return _call("getrs", result, factors, other, transposed=flipped)
 
@@ -203,9 +205,7 @@ class Steps:
 
 def _has_entries(term: Term) -> bool:
     """Whether it is a diagonal matrix whose entries can be had without forming it."""
-    if not (
-        term.universe.structure or (term.universe.solve and isinstance(term, Inverse))
-    ) or not is_diagonal(term):
+    if not (term.universe.structure or (term.universe.solve and isinstance(term, Inverse))) or not is_diagonal(term):
         return False
     entries = algebra.diagonal_of(term)
     return not (isinstance(entries, Apply) and entries.arguments[0] is term)

@@ -31,7 +31,7 @@ class Universe:
         self.moves_scalars = self.uses_properties or self.rewrite
         # (AB)ᵀ = BᵀAᵀ is a rewrite, and also how sharing sees through a transpose.
         self.transposes_products = self.rewrite or self.cse
-        self.terms: dict[Hashable, Term] = {}
+        self.terms: dict[tuple[type, Hashable], Term] = {}
         # Inverting a matrix asserts that it is nonsingular.
         self.inverted: set[Term] = set()
         # Rewritten forms of symmetric terms, which need not look symmetric themselves.
@@ -277,9 +277,7 @@ def multiple(scalar: Term, body: Term) -> Term:
 
 
 def window(term: Term, rows: range, columns: range) -> Term:
-    return term.universe.make(
-        Slice, (term, rows, columns), len(rows), len(columns), (term,), term, rows, columns
-    )
+    return term.universe.make(Slice, (term, rows, columns), len(rows), len(columns), (term,), term, rows, columns)
 
 
 def pointwise(function: str, *arguments: Term) -> Term:
@@ -304,9 +302,7 @@ def apply(
     parts = tuple(arguments)
     given = tuple(shapes or ((part.rows, part.columns) for part in parts))
     key = kernel, parts, given, shape, tuple(options.items())
-    return parts[0].universe.make(
-        Apply, key, *matrix_shape(shape), parts, kernel, parts, given, shape, options
-    )
+    return parts[0].universe.make(Apply, key, *matrix_shape(shape), parts, kernel, parts, given, shape, options)
 
 
 def probe(universe: Universe, length: int) -> Term:

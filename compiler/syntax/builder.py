@@ -86,9 +86,7 @@ class TreeBuilder(Transformer[Token, tuple[Statement, ...]]):
         module = _module(callee.value)
         if (module, callee.name) == ("scipy.linalg", "cholesky"):
             message = "SciPy's cholesky gives the upper factor by default, and NumPy's the lower"
-            raise Refusal(
-                callee.offset, message, "write cholesky(A) for the lower, cholesky(A).T for the upper"
-            )
+            raise Refusal(callee.offset, message, "write cholesky(A) for the lower, cholesky(A).T for the upper")
         # With no argument to work on, `np.sum()` is a method of an operand called np.
         if not (module and arguments):
             arguments = (callee.value, *arguments)
@@ -100,9 +98,7 @@ class TreeBuilder(Transformer[Token, tuple[Statement, ...]]):
     def subscript(self, value: Expression, bracket: Token, *indices: Expression | Slice) -> Subscript:
         return Subscript(value, indices, offset=start(bracket))
 
-    def slice(
-        self, first: Expression | None, colon: Token, stop: Expression | None, step: Expression | None
-    ) -> Slice:
+    def slice(self, first: Expression | None, colon: Token, stop: Expression | None, step: Expression | None) -> Slice:
         return Slice(first, stop, step, offset=start(colon))
 
     def list_of(self, bracket: Token, *items: Expression) -> ListOf:

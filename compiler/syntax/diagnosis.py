@@ -80,9 +80,7 @@ def unexpected_token(text: Text, tokens: Sequence[Token], index: int) -> Fault:
         help = CONTINUATION_HELP if token.type in _OPERATORS else None
         return text.fault(start(token), f"expected a value before '{token}'", help)
     message, help = _explain_pair(tokens[index - 1], token)
-    if token.type in {*_VALUES, "FOR"} and are_on_different_lines(
-        text, start(tokens[index - 1]), start(token)
-    ):
+    if token.type in {*_VALUES, "FOR"} and are_on_different_lines(text, start(tokens[index - 1]), start(token)):
         message, help = "YAML joins this line to the one before", LITERAL_BLOCK_HELP
     elif first == "for" and ":" not in tokens[:index]:
         message, help = f"unexpected '{token}' in the head of a loop", LOOP_HELP

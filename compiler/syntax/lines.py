@@ -54,9 +54,7 @@ def _track_brackets(text: Text, token: Token, open_brackets: list[Token]) -> Fau
             return text.fault(start(token), f"'{token}' has no opening bracket")
         opener = open_brackets.pop()
         if CLOSERS[opener] != token:
-            return text.fault(
-                start(token), f"'{token}' does not match '{opener}'", f"use '{CLOSERS[opener]}'"
-            )
+            return text.fault(start(token), f"'{token}' does not match '{opener}'", f"use '{CLOSERS[opener]}'")
     return None
 
 

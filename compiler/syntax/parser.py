@@ -145,9 +145,7 @@ class _Blocks:
 
     def _miss_body(self) -> None:
         if self._awaiting_body:
-            self._fault(
-                self._awaiting_body.offset, "this loop has no body", "indent the lines that it repeats"
-            )
+            self._fault(self._awaiting_body.offset, "this loop has no body", "indent the lines that it repeats")
             self._awaiting_body = None
 
     def _fault(self, offset: int, message: str, help: str | None = None) -> None:

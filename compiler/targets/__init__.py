@@ -8,8 +8,7 @@ from .tensorflow import TensorflowTarget
 from .torch import TorchTarget
 
 _TARGETS = {
-    target.name: target
-    for target in (NumpyTarget(), JaxTarget(), TorchTarget(), TensorflowTarget(), CupyTarget())
+    target.name: target for target in (NumpyTarget(), JaxTarget(), TorchTarget(), TensorflowTarget(), CupyTarget())
 }
 FRAMEWORKS = tuple(_TARGETS)
 

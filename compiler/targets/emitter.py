@@ -101,9 +101,7 @@ class _Function:
         if dead and steps[-1] in nested and steps[-1].overwrite is None:
             lines.append(f"del {', '.join(dead)}")
         results = [self.target.returned(self.code[call], call, self.dtype) for call in self.plan.outputs]
-        return "\n    ".join(
-            [f"def {name}({', '.join(self.parameters)}):", *lines, f"return {', '.join(results)}"]
-        )
+        return "\n    ".join([f"def {name}({', '.join(self.parameters)}):", *lines, f"return {', '.join(results)}"])
 
     def statements(self, nested: Container[Call]) -> Iterator[tuple[Call, str]]:
         width = _MAX_WIDTH if any(call.site for call in self.plan.calls) else _LINE_WIDTH

@@ -21,9 +21,7 @@ class Library:
                     self._imports[names[0].asname or names[0].name.partition(".")[0]] = ast.unparse(node)
                 case ast.ImportFrom(module, names, level=0):
                     for alias in names:
-                        self._imports[alias.asname or alias.name] = (
-                            f"from {module} import {ast.unparse(alias)}"
-                        )
+                        self._imports[alias.asname or alias.name] = f"from {module} import {ast.unparse(alias)}"
                 case ast.Assign([ast.Name(name)]):
                     self._nodes[name] = node
                 case ast.FunctionDef(name, arguments):

@@ -24,9 +24,7 @@ def add_diagonal(a: Array, entries: Array, overwrite: bool = False) -> Array:
 
 
 def failure(cause: str, a: Array) -> Exception:
-    return np.linalg.LinAlgError(
-        f"a {len(a)} x {len(a)} matrix that the formula factorises or inverts is {cause}"
-    )
+    return np.linalg.LinAlgError(f"a {len(a)} x {len(a)} matrix that the formula factorises or inverts is {cause}")
 
 
 def nonsingular(a: Array, triangular: bool) -> Array:

@@ -47,9 +47,7 @@ def _range_text(indices: range, length: int) -> str:
 
 def subscript(indices: Sequence[int | range], shape: Sequence[int]) -> str:
     pairs = zip(indices, shape, strict=True)
-    return ", ".join(
-        _range_text(each, length) if isinstance(each, range) else str(each) for each, length in pairs
-    )
+    return ", ".join(_range_text(each, length) if isinstance(each, range) else str(each) for each, length in pairs)
 
 
 def _index(call: Call) -> Template:
@@ -92,9 +90,7 @@ def with_arguments(template: str) -> Callable[[Call], Template]:
 
 def on_columns(template: str) -> Callable[[Call], Template]:
     """For a routine that takes only matrices on its right-hand side."""
-    return lambda call: (
-        template if len(call.shape) == 2 else template.replace("{1}", "{1:atom}[:, None]") + "[:, 0]"
-    )
+    return lambda call: template if len(call.shape) == 2 else template.replace("{1}", "{1:atom}[:, None]") + "[:, 0]"
 
 
 def reduction(function: str, axis: str = "axis") -> Callable[[Call], Template]:
@@ -102,16 +98,12 @@ def reduction(function: str, axis: str = "axis") -> Callable[[Call], Template]:
 
 
 def eye(extra: str = "") -> Callable[[Call], Template]:
-    return lambda call: (
-        f"{{xp}}.eye({', '.join(map(str, dict.fromkeys(call.shape)))}, dtype={{dtype}}{extra})"
-    )
+    return lambda call: f"{{xp}}.eye({', '.join(map(str, dict.fromkeys(call.shape)))}, dtype={{dtype}}{extra})"
 
 
 def by_columns(product: str) -> Callable[[Call], Template]:
     """`product` multiplies the matrix `a` by the vector `b[:, j]`."""
-    return lambda call: (
-        f"(lambda a, b: {{xp}}.stack([{product} for j in range({call.shape[1]})], 1))({{0}}, {{1}})"
-    )
+    return lambda call: f"(lambda a, b: {{xp}}.stack([{product} for j in range({call.shape[1]})], 1))({{0}}, {{1}})"
 
 
 def all_finite(test: str, outputs: int) -> str:
@@ -133,9 +125,7 @@ SHARED: Mapping[str, Spelling] = {
     "full": "{xp}.full({shape}, {value!r}, dtype={dtype})",
     "eye": eye(),
     "diag": "{xp}.diag({0})",
-    "block": lambda call: (
-        f"{{xp}}.block([{', '.join('[' + ', '.join(row) + ']' for row in block_rows(call))}])"
-    ),
+    "block": lambda call: f"{{xp}}.block([{', '.join('[' + ', '.join(row) + ']' for row in block_rows(call))}])",
     "copy": "{0:atom}.copy()",
     "add": Code("{0:sum} + {1:product}", Binding.sum),
     "subtract": Code("{0:sum} - {1:product}", Binding.sum),

@@ -104,8 +104,6 @@ if __name__ == "__main__":
     parser.add_argument("--framework", default="jax", choices=["jax", "numpy"])
     parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
-    print(
-        f"{'':<20} {'on':<6} {'derived ms':>10} {'hand ms':>10} {'ratio':>6} {'derived MB':>11} {'hand MB':>8}"
-    )
+    print(f"{'':<20} {'on':<6} {'derived ms':>10} {'hand ms':>10} {'ratio':>6} {'derived MB':>11} {'hand MB':>8}")
     for each in options.names:
         compare(each, options.size, options.framework, options.rounds)

@@ -86,9 +86,7 @@ def test_check_verifies_declared_properties(name, matrix, message):
         checked(A=np.array(matrix, float))
 
 
-@pytest.mark.parametrize(
-    "name", ["lambda", "np", "blas", "gemm", "t1", "positive", "result", "range", "µ", "on"]
-)
+@pytest.mark.parametrize("name", ["lambda", "np", "blas", "gemm", "t1", "positive", "result", "range", "µ", "on"])
 def test_any_identifier_can_name_an_operand(name):
     case = spec(f"C = {name} @ B\nC @ C + fi", **{name: (3, 3)}, B=(3, 3), fi=())
     operands = data(case)
@@ -141,9 +139,7 @@ SQUARE = (K, K)
 def test_blas_makes_no_hidden_copy_in_any_memory_order(formula, structure, matrices, orders):
     case = spec(formula, A=(*SQUARE, *structure), B=SQUARE, x=(K,))
     operands = data(case)
-    operands |= {
-        name: np.array(operands[name], order=order) for name, order in zip("AB", orders, strict=True)
-    }
+    operands |= {name: np.array(operands[name], order=order) for name, order in zip("AB", orders, strict=True)}
     positive = compile_spec(case).positive
     tracemalloc.start()
     result = positive(**operands)

@@ -120,9 +120,7 @@ def test_emitted_source_names_nothing_undefined(source):
 
 def test_blas_references_of_other_frameworks_run_on_cupy():
     problem = analyse(check_spec(spec("L @ A", **OPERANDS)))
-    frameworks = {
-        name: each.framework for name, each in variant_programs(problem, "jax", device="gpu").items()
-    }
+    frameworks = {name: each.framework for name, each in variant_programs(problem, "jax", device="gpu").items()}
     assert frameworks == {"positive": "cupy", "negative": "cupy", "operator": "jax"}
 
 
@@ -159,8 +157,7 @@ def assert_right_in_every_order(source, expected=None):
     expected = expected or evaluate(source, operands)
     for orders in ("CC", "FF", "CF", "FC"):
         arrays = {
-            name: np.array(value, order=orders[place % 2])
-            for place, (name, value) in enumerate(operands.items())
+            name: np.array(value, order=orders[place % 2]) for place, (name, value) in enumerate(operands.items())
         }
         for function in (compiled.written, compiled.positive, compiled.negative):
             assert_computes(function, "cupy", source, arrays, expected)

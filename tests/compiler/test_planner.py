@@ -82,9 +82,7 @@ def test_chain_alone_moves_only_parentheses(formula, operands):
 
 def test_without_motion_a_loop_repeats_its_work():
     allowed = [name for name in OPTIMIZATIONS if name != "motion"]
-    assert (
-        plans(spec("for i in range(3):\n    C *= A @ B\nC", allowed, A=M, B=M, C=M)).positive.flops > 3 * GEMM
-    )
+    assert plans(spec("for i in range(3):\n    C *= A @ B\nC", allowed, A=M, B=M, C=M)).positive.flops > 3 * GEMM
 
 
 def chain_of(lengths):
@@ -99,10 +97,7 @@ def test_chains_get_the_best_order(count):
     @cache
     def best(first, last):
         cuts = range(first + 1, last)
-        costs = (
-            best(first, cut) + best(cut, last) + 2 * lengths[first] * lengths[cut] * lengths[last]
-            for cut in cuts
-        )
+        costs = (best(first, cut) + best(cut, last) + 2 * lengths[first] * lengths[cut] * lengths[last] for cut in cuts)
         return min(costs, default=0)
 
     assert plans(chain_of(lengths)).positive.flops == best(0, count)

@@ -9,9 +9,7 @@ def write(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def write(start="", *, without=()):
-        rest = [
-            f"{key}: {value}" for key, value in KEYS.items() if f"{key}:" not in start and key not in without
-        ]
+        rest = [f"{key}: {value}" for key, value in KEYS.items() if f"{key}:" not in start and key not in without]
         (tmp_path / "spec.yaml").write_bytes("\n".join([start, *rest, ""]).encode())
         return "spec.yaml"
 

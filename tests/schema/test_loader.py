@@ -44,9 +44,7 @@ def assert_is_full(spec):
         "float32",
     )
     assert spec.sizes == {"n": (30,), "m": (5, 10)}
-    assert {
-        name: (values(it.dimensions), values(it.properties), it.value) for name, it in spec.operands.items()
-    } == {
+    assert {name: (values(it.dimensions), values(it.properties), it.value) for name, it in spec.operands.items()} == {
         "X": (["n", "m - 1"], [], None),
         "S": (["n", "n"], ["spd"], None),
         "T": (["n", "n"], ["diagonal"], None),
@@ -208,9 +206,7 @@ def test_missing_file_is_named_as_typed():
 
 
 def test_the_rest_of_a_faulty_spec_is_kept(write):
-    reading = read_spec(
-        write("dtype: half\nsizes: {n: -1, m: 2}\noperands: {A: 3, x: [m]}\noptimize: [fast]")
-    )
+    reading = read_spec(write("dtype: half\nsizes: {n: -1, m: 2}\noperands: {A: 3, x: [m]}\noptimize: [fast]"))
     assert [fault.position.line for fault in reading.faults] == [1, 2, 3, 4]
     spec = reading.spec
     assert (spec.dtype, spec.optimize, spec.sizes) == ("float64", set(OPTIMIZATIONS), {"m": (2,)})

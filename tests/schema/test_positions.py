@@ -34,10 +34,7 @@ def test_places_of_white_space_and_of_the_end(write):
 
 
 def test_an_alias_points_at_its_anchor(write):
-    assert (
-        str(load_spec(write("positive: &same A @ x\nexpression: *same")).expression.locate(2))
-        == "spec.yaml:1:19"
-    )
+    assert str(load_spec(write("positive: &same A @ x\nexpression: *same")).expression.locate(2)) == "spec.yaml:1:19"
 
 
 def test_rendering():

@@ -28,19 +28,13 @@ def spec(expression, optimize=None, outputs=None, dtype="float64", **operands):
         "operands": declared,
         "expression": expression,
     }
-    return result | {
-        key: value for key, value in (("optimize", optimize), ("outputs", outputs)) if value is not None
-    }
+    return result | {key: value for key, value in (("optimize", optimize), ("outputs", outputs)) if value is not None}
 
 
 def array(shape, properties, rng):
     values = rng.standard_normal(shape)
     if len(shape) < 2 or shape == (1, 1):
-        return (
-            np.abs(values) + 0.5
-            if {"positive", "spd", "spsd"} & set(properties)
-            else values + np.sign(values) / 2
-        )
+        return np.abs(values) + 0.5 if {"positive", "spd", "spsd"} & set(properties) else values + np.sign(values) / 2
     rows, columns = shape
     if "orthogonal" in properties:
         q = np.linalg.qr(rng.standard_normal((max(shape), min(shape))))[0]
@@ -49,9 +43,7 @@ def array(shape, properties, rng):
         return values[:, 1:] @ values[:, 1:].T / rows
     values /= 2 * np.sqrt(max(shape))
     definite = "spd" in properties or "positive" in properties
-    values += (
-        np.eye(*shape) * rng.uniform(1.5, 2, columns) * (1 if definite else rng.choice([-1, 1], columns))
-    )
+    values += np.eye(*shape) * rng.uniform(1.5, 2, columns) * (1 if definite else rng.choice([-1, 1], columns))
     if "symmetric" in properties or "spd" in properties:
         values = (values + values.T) / 2
     if "tridiagonal" in properties:
@@ -73,10 +65,7 @@ def data(spec, seed=0, order="C"):
 
 def _conditioned(function, worst):
     def checked(matrix, *others):
-        if (
-            matrix.size
-            and not np.linalg.norm(np.linalg.pinv(matrix, 0), 2) * max(np.linalg.norm(matrix, 2), 1) < worst
-        ):
+        if matrix.size and not np.linalg.norm(np.linalg.pinv(matrix, 0), 2) * max(np.linalg.norm(matrix, 2), 1) < worst:
             raise IllConditioned
         if matrix.size and not matrix.any():
             raise IllConditioned
@@ -95,9 +84,7 @@ def evaluate(spec, operands, worst=np.inf):
     names |= {name: _conditioned(getattr(np.linalg, name), worst) for name in ("inv", "solve", "cholesky")}
     names |= {name: np.array(value, np.float64)[()] for name, value in operands.items()}
     # `+=` rebinds, where NumPy's would change the array.
-    lines = [
-        re.sub(r"(\w+) ([-+])= (.*)", r"\1 = \1 \2 (\3)", line) for line in spec["expression"].splitlines()
-    ]
+    lines = [re.sub(r"(\w+) ([-+])= (.*)", r"\1 = \1 \2 (\3)", line) for line in spec["expression"].splitlines()]
     if "outputs" not in spec:
         lines[-1] = re.sub(r"^(\s*)", r"\1result = ", lines[-1])
     exec("\n".join(lines), names)
@@ -126,9 +113,7 @@ def assert_all_agree(spec, framework="numpy", operands=None, expected=None):
     compiled = compile_spec(spec, framework)
     operands = operands or data(spec)
     expected = expected or evaluate(spec, operands)
-    mixed = {
-        name: np.array(value, order="CF"[place % 2]) for place, (name, value) in enumerate(operands.items())
-    }
+    mixed = {name: np.array(value, order="CF"[place % 2]) for place, (name, value) in enumerate(operands.items())}
     fortran = {name: np.array(value, order="F") for name, value in operands.items()}
     for arrays in (operands, fortran, mixed) if framework == "numpy" else (mixed,):
         for function in (compiled.written, compiled.positive, compiled.negative):

@@ -49,9 +49,7 @@ class Writer:
 
     def operand(self, shape, properties=None):
         same = [name for name, parts in self.operands.items() if lengths_of(parts) == shape]
-        same = [
-            name for name in same if properties is None or self.operands[name][len(shape) :] == properties
-        ]
+        same = [name for name in same if properties is None or self.operands[name][len(shape) :] == properties]
         if same and self.chance(0.6):
             return self.random.choice(same)
         if properties is None and len(shape) == 2 and min(shape) > 1:
@@ -66,17 +64,9 @@ class Writer:
         if len(shape) == 2 and self.known.get(shape[::-1]) and self.chance(0.15):
             return self.random.choice(self.known[shape[::-1]]) + ".T"
         if depth <= 0:
-            return (
-                self.operand(shape[::-1]) + ".T"
-                if len(shape) == 2 and self.chance(0.25)
-                else self.operand(shape)
-            )
-        forms = (
-            [self.product] * 6 + [self.sum] * 4 + [self.multiple, self.elementwise, self.index, self.solve]
-        )
-        forms += (
-            [self.scalar] * 5 if not shape else [self.vector] * 2 if len(shape) == 1 else [self.matrix] * 2
-        )
+            return self.operand(shape[::-1]) + ".T" if len(shape) == 2 and self.chance(0.25) else self.operand(shape)
+        forms = [self.product] * 6 + [self.sum] * 4 + [self.multiple, self.elementwise, self.index, self.solve]
+        forms += [self.scalar] * 5 if not shape else [self.vector] * 2 if len(shape) == 1 else [self.matrix] * 2
         forms += [self.square] * 8 if len(shape) == 2 and shape[0] == shape[1] else []
         text = f"({self.random.choice(forms)(shape, depth - 1)})"
         if self.turn is None:
@@ -122,15 +112,11 @@ class Writer:
         """A length, and an index into it that leaves this length, or none."""
         if wanted is None:
             length = self.length()
-            return length, f"{self.turn} % {length}" if self.turn else str(
-                self.random.randrange(-length, length)
-            )
+            return length, f"{self.turn} % {length}" if self.turn else str(self.random.randrange(-length, length))
         step = self.random.choice([1, 1, 1, 1, 2, -1])
         if step == -1:
             return wanted, "::-1"
-        length = self.random.choice(
-            [each for each in [*self.lengths, step * wanted] if each >= step * wanted]
-        )
+        length = self.random.choice([each for each in [*self.lengths, step * wanted] if each >= step * wanted])
         start = self.random.randint(0, length - step * wanted)
         return length, f"{start}:{start + step * wanted}:{step}"
 
@@ -184,9 +170,7 @@ class Writer:
             down, across = self.random.randrange(1, rows), self.random.randrange(1, columns)
             scale = self.random.choice(["", "0 * "])
             a, b, c, d = (
-                self.expression((r, c), depth - 2)
-                for r in (down, rows - down)
-                for c in (across, columns - across)
+                self.expression((r, c), depth - 2) for r in (down, rows - down) for c in (across, columns - across)
             )
             return f"block([[{a}, {scale}{b}], [{scale}{c}, {d}]])"
         x, y = self.expression((rows,), depth), self.expression((columns,), depth)

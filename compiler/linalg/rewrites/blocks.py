@@ -65,9 +65,7 @@ def slice_a_block(term: Slice) -> Iterator[Term]:
         for part, columns in zip(row, _ranges([part.columns for part in row]), strict=True):
             wanted = (term.row_range, rows), (term.column_range, columns)
             if all(indices[0] in span and indices[-1] in span for indices, span in wanted):
-                inside = (
-                    range(each.start - span.start, each.stop - span.start, each.step) for each, span in wanted
-                )
+                inside = (range(each.start - span.start, each.stop - span.start, each.step) for each, span in wanted)
                 yield sliced(part, *inside)
 
 
@@ -85,9 +83,7 @@ def multiply_bands(term: Product) -> Iterator[Term]:
             return pointwise("multiply", entries, sliced(rest, columns, every))
 
         main = band(range(first.rows), range(first.rows))
-        yield total(
-            [main, assembled([[zeros], [band(late, early)]]), assembled([[band(early, late)], [zeros]])]
-        )
+        yield total([main, assembled([[zeros], [band(late, early)]]), assembled([[band(early, late)], [zeros]])])
 
 
 def block_diagonal_inverse(term: Term) -> Term | None:

@@ -48,9 +48,7 @@ def if_well_conditioned(result: Term, matrix: Term) -> Term:
     smallest = pointwise("divide", _reduced("norm", once), _reduced("norm", product(solver.T, once)))
     if definiteness(matrix):
         return _require(result, _largest(matrix), _MAX_SPREAD, smallest)
-    return _require(
-        result, _reduced("norm", wrap(Guarded, matrix)), _MAX_SPREAD * sqrt(matrix.rows), smallest
-    )
+    return _require(result, _reduced("norm", wrap(Guarded, matrix)), _MAX_SPREAD * sqrt(matrix.rows), smallest)
 
 
 def if_well_scaled(result: Term, matrix: Term) -> Term:

@@ -78,9 +78,7 @@ def merge_inverses(term: Product) -> Iterator[Term]:
 
 
 def _is_dense_inverse(term: Term) -> bool:
-    return isinstance(term, Inverse) and not (
-        term.is_scalar or is_triangular(term) or isinstance(term.term, Guarded)
-    )
+    return isinstance(term, Inverse) and not (term.is_scalar or is_triangular(term) or isinstance(term.term, Guarded))
 
 
 def _log_of_product(entries: Term) -> Term:
@@ -107,8 +105,6 @@ def factor_determinant(term: Apply) -> Iterator[Term]:
         # Only then: a singular matrix has a logdet of −∞, and no factorisation.
         yield _log_of_product(apply("lu_diagonal", [lu_factors(matrix)[0]], (matrix.rows,)))
     if isinstance(matrix, Scaled) and not matrix.is_scalar:
-        yield total(
-            [scaled(filled(universe, matrix.rows), _log_of_product(matrix.scalar)), logdet(matrix.body)]
-        )
+        yield total([scaled(filled(universe, matrix.rows), _log_of_product(matrix.scalar)), logdet(matrix.body)])
     if isinstance(matrix, Product):
         yield from (total(map(logdet, pair)) for pair in _square_cuts(matrix))

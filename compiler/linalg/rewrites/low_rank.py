@@ -44,9 +44,7 @@ class Update(NamedTuple):
 
     @property
     def capacitance(self) -> Term:
-        return total(
-            [self.centre_inverse, scaled(self.scalar, product(self.right, self.base_inverse, self.left))]
-        )
+        return total([self.centre_inverse, scaled(self.scalar, product(self.right, self.base_inverse, self.left))])
 
     def tested(self, scalar: Term) -> Term:
         body = split_scalar(self.base)[1]
@@ -84,9 +82,7 @@ def woodbury(term: Term) -> Iterator[Term]:
             outer, small = update.base_inverse, guarded_inverse(update.capacitance)
             # The subtraction cancels as many digits as the update outweighs the base.
             scalar = update.tested(if_comparable(update.scalar, update.capacitance, update.centre_inverse))
-            yield total(
-                [outer, negated(scaled(scalar, product(outer, update.left, small, update.right, outer)))]
-            )
+            yield total([outer, negated(scaled(scalar, product(outer, update.left, small, update.right, outer)))])
 
     return of_each_inverse(term, expanded)
 
@@ -110,9 +106,6 @@ def determinant_lemma(term: Apply) -> Iterator[Term]:
     """det M = det A · det K / det C⁻¹"""
     if term.kernel == "logdet" and definiteness(term.arguments[0]) is Sign.POSITIVE:
         for update in _updates(term.arguments[0]):
-            if (
-                definiteness(update.base) is Sign.POSITIVE
-                and definiteness(update.capacitance) is Sign.POSITIVE
-            ):
+            if definiteness(update.base) is Sign.POSITIVE and definiteness(update.capacitance) is Sign.POSITIVE:
                 small = update.tested(logdet(wrap(Guarded, update.capacitance)))
                 yield total([logdet(update.base), small, negated(logdet(update.centre_inverse))])

@@ -85,9 +85,7 @@ def unit_vectors(term: Slice) -> Iterator[Term]:
     """Some adjacent columns of the identity are a smaller identity between two blocks of zeros."""
     universe, whole, columns = term.universe, term.term, term.column_range
     if is_identity(whole) and term.row_range == range(whole.rows) and columns.step == 1 and columns.start:
-        above, below = (
-            filled(universe, 0, rows, len(columns)) for rows in (columns.start, whole.rows - columns.stop)
-        )
+        above, below = (filled(universe, 0, rows, len(columns)) for rows in (columns.start, whole.rows - columns.stop))
         yield assembled([[above], [identity(universe, len(columns))], [below]])
 
 

@@ -146,12 +146,7 @@ def pair_transposes(term: Sum) -> Iterator[Term]:
     remaining = list(term.summands)
     for summand in term.summands:
         scalar, body = split_scalar(summand)
-        if (
-            isinstance(body, Product)
-            and body.T is not body
-            and summand in remaining
-            and summand.T in remaining
-        ):
+        if isinstance(body, Product) and body.T is not body and summand in remaining and summand.T in remaining:
             pair = flat_sum([body, body.T])
             if pair is not term:
                 remaining.remove(summand.T)
@@ -171,9 +166,7 @@ def absorb_into_pair(term: Sum) -> Iterator[Term]:
     for summand in products:
         if summand.T is not summand and summand.T in products:
             first = split_scalar(summand)[1].parts[0]
-            absorbed = [
-                each for each in products if each.T is each and split_scalar(each)[1].parts[0] is first
-            ]
+            absorbed = [each for each in products if each.T is each and split_scalar(each)[1].parts[0] is first]
             if absorbed:
                 merged = _factored([summand, *(scaled(half, each) for each in absorbed)])
                 rest = [each for each in term.summands if each not in (summand, summand.T, *absorbed)]

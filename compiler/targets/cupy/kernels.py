@@ -83,18 +83,14 @@ def writable(a: Array, overwrite: bool) -> Array:
     return a if overwrite and (a.flags.c_contiguous or a.flags.f_contiguous) else a.copy(order="K")
 
 
-def gemm(
-    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def gemm(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """alpha * a @ b + beta * c, by cuBLAS gemm"""
     if c is None:
         c, beta, overwrite = cp.empty((a.shape[0], b.shape[1]), a.dtype), 0.0, True
     return cublas.gemm("N", "N", a, b, writable(c, overwrite), alpha, beta)
 
 
-def gemv(
-    a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def gemv(a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """alpha * a @ x + beta * c, by cuBLAS gemv"""
     if c is None:
         c, beta, overwrite = cp.empty(len(a), a.dtype), 0.0, True
@@ -133,9 +129,7 @@ def axpy(y: Array, x: Array, alpha: float, overwrite: bool = True) -> Array:
     return y
 
 
-def symm(
-    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def symm(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """alpha * a @ b + beta * c for a symmetric a, by cuBLAS symm. b is copied if its order is not c's."""
     if c is None:
         c, beta, overwrite = cp.empty(b.shape, b.dtype, "C" if b.flags.c_contiguous else "F"), 0.0, True
@@ -145,9 +139,7 @@ def symm(
     return c.T if flip else c
 
 
-def symv(
-    a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def symv(a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """alpha * a @ x + beta * c for a symmetric a, by cuBLAS symv"""
     if c is None:
         c, beta, overwrite = cp.empty(len(a), a.dtype), 0.0, True
@@ -157,9 +149,7 @@ def symv(
     return c
 
 
-def update_triangle(
-    routine: str, a: Array, b: Array, alpha: float, c: Array, beta: float, overwrite: bool
-) -> Array:
+def update_triangle(routine: str, a: Array, b: Array, alpha: float, c: Array, beta: float, overwrite: bool) -> Array:
     """syrk, syr2k or syrkx. One flag transposes both factors, so b is copied if its order is not a's."""
     n, k = a.shape
     if c is None:
@@ -181,9 +171,7 @@ def syr(x: Array, alpha: float = 1.0, c: Array = None, overwrite: bool = False) 
     return syrk(x[:, None], alpha, c, 1.0, overwrite)
 
 
-def syr2k(
-    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def syr2k(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """The lower triangle of alpha * (a @ b.T + b @ a.T) + beta * c, by cuBLAS syr2k"""
     return update_triangle("syr2k", a, b, alpha, c, beta, overwrite)
 
@@ -193,9 +181,7 @@ def syr2(x: Array, y: Array, alpha: float = 1.0, c: Array = None, overwrite: boo
     return syr2k(x[:, None], y[:, None], alpha, c, 1.0, overwrite)
 
 
-def gemmt(
-    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def gemmt(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """The lower triangle of alpha * a @ b + beta * c for a symmetric a @ b, by cuBLAS syrkx"""
     return update_triangle("syrkx", a, b.T, alpha, c, beta, overwrite)
 

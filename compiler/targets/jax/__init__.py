@@ -75,9 +75,7 @@ class JaxTarget(Target):
         names = Path("/proc/self/task").glob("*/comm")
         # XLA has no call for this. Linux shows its pool; elsewhere there is only what it was told.
         seen = sum(name.read_bytes().startswith(b"tf_XLAEigen") for name in names)
-        return super().threads_in_effect() | {
-            "jax": seen or int(os.environ.get("PJRT_NPROC", os.cpu_count() or 1))
-        }
+        return super().threads_in_effect() | {"jax": seen or int(os.environ.get("PJRT_NPROC", os.cpu_count() or 1))}
 
     def versions(self) -> dict[str, str]:
         import jaxlib
@@ -91,7 +89,7 @@ class JaxTarget(Target):
         if self.has_gpu() and jax.config.jax_default_matmul_precision != "highest":
             # The default on a GPU is TF32.
             function = functools.wraps(function)(jax.default_matmul_precision("highest")(function))
-        return jax.jit(function) if mode == "jit" else function  # type: ignore[no-any-return]
+        return jax.jit(function) if mode == "jit" else function
 
     def waiter(self, device: str) -> Callable[[Any], object]:
         return _wait

@@ -8,6 +8,7 @@ A symmetric matrix is read from, and written to, its lower triangle. Routines ar
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from scipy.linalg import blas, lapack
 
 from ..shared_kernels import column_major, failure
@@ -17,9 +18,7 @@ PANEL = 128
 ABOVE_DIAGONAL = ~np.tri(PANEL, dtype=bool)
 
 
-def gemm(
-    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def gemm(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """alpha * a @ b + beta * c"""
     if c is None:
         c, beta, overwrite = np.empty((a.shape[0], b.shape[1]), a.dtype), 0.0, True
@@ -32,9 +31,7 @@ def gemm(
     return c.T if flip else c
 
 
-def gemv(
-    a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def gemv(a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """alpha * a @ x + beta * c"""
     a, trans = column_major(a)
     if c is None:
@@ -73,9 +70,7 @@ def axpy(y: Array, x: Array, alpha: float, overwrite: bool = True) -> Array:
     return y
 
 
-def symm(
-    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def symm(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """alpha * a @ b + beta * c for a symmetric a"""
     if c is None:
         c, beta, overwrite = np.empty(b.shape, b.dtype, "F" if b.flags.f_contiguous else "C"), 0.0, True
@@ -85,9 +80,7 @@ def symm(
     return c.T if flip else c
 
 
-def symv(
-    a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def symv(a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """alpha * a @ x + beta * c for a symmetric a"""
     a, upper = column_major(a)
     if c is None:
@@ -114,9 +107,7 @@ def syr(x: Array, alpha: float = 1.0, c: Array = None, overwrite: bool = False) 
     return c.T if flip else c
 
 
-def syr2k(
-    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def syr2k(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """The lower triangle of alpha * (a @ b.T + b @ a.T) + beta * c"""
     if c is None:
         c, beta, overwrite = np.zeros((len(a), len(a)), a.dtype), 0.0, True
@@ -135,9 +126,7 @@ def syr2(x: Array, y: Array, alpha: float = 1.0, c: Array = None, overwrite: boo
     return c.T if flip else c
 
 
-def gemmt(
-    a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False
-) -> Array:
+def gemmt(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """The lower triangle of alpha * a @ b + beta * c. SciPy has no such routine, so it goes block by block."""
     n = len(a)
     if n < 2 * PANEL:
@@ -152,9 +141,7 @@ def gemmt(
     for i, rows in enumerate(spans):
         band = a[rows] if a.flags.c_contiguous else a[rows].copy(order="F")
         for span, panel in zip(spans[: i + 1], columns):  # noqa: B905
-            c[rows, span] = (
-                gemm(band, panel, alpha, c[rows, span], beta) if beta else gemm(band, panel, alpha)
-            )
+            c[rows, span] = gemm(band, panel, alpha, c[rows, span], beta) if beta else gemm(band, panel, alpha)
     return c
 
 
@@ -198,17 +185,24 @@ def trsv(a: Array, x: Array, lower: bool, overwrite: bool = False) -> Array:
 
 
 def tridiagonal_product(t: Array, b: Array) -> Array:
-    """t @ b for a tridiagonal t: a few rows of the band at a time, as small dense products."""
-    n, height = len(t), 8
+    """t @ b for a tridiagonal t, as one batch of small dense products down the band."""
     if b.ndim == 1:
         result = t.diagonal() * b
         result[1:] += t.diagonal(-1) * b[:-1]
         result[:-1] += t.diagonal(1) * b[1:]
         return result
     result = np.empty_like(b)
-    for start in range(0, n, height):
-        rows, band = slice(start, start + height), slice(max(start - 1, 0), start + height + 1)
-        np.matmul(t[rows, band], b[band], out=result[rows])
+    # Single rows are quickest where they are contiguous.
+    height = 16 if result.flags.f_contiguous else 1
+    count, width = (len(t) - 2) // height, b.shape[1]
+    np.matmul(
+        as_strided(t[1:], (count, height, height + 2), (height * sum(t.strides), *t.strides)),
+        as_strided(b, (count, height + 2, width), (height * b.strides[0], *b.strides)),
+        out=as_strided(result[1:], (count, height, width), (height * result.strides[0], *result.strides)),
+    )
+    stop = 1 + count * height
+    result[0] = t[0, :2] @ b[:2]
+    result[stop:] = t[stop:, stop - 1 :] @ b[stop - 1 :]
     return result
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
+from ...linalg.kernels import Toolkit
 from ...linalg.plan import Call
 from ..base import FrameworkUnavailable, Function, Target
 from ..spelling import (
@@ -76,6 +77,9 @@ class TensorflowTarget(Target):
         "lu_diagonal": "tf.linalg.diag_part({0}[0])",
     }
 
+    def in_mode(self, mode: str) -> Target:
+        return _XlaTarget() if mode == "xla" else self
+
     def fallback_body(self, fast: str, stable: str, outputs: int) -> list[str]:
         finite = all_finite("tf.reduce_all(tf.math.is_finite({}))", outputs)
         return fallback_unless_finite(fast, stable, finite, "tf.errors.InvalidArgumentError")
@@ -133,3 +137,13 @@ class TensorflowTarget(Target):
     def is_finite(self, array: Any) -> bool:
         # Inside the caller's own tf.function there is no value to look at.
         return self.load().is_symbolic_tensor(array) or super().is_finite(array)
+
+
+class _XlaTarget(TensorflowTarget):
+    """XLA compiles neither TensorFlow's LU nor its slogdet."""
+
+    toolkit = Toolkit(lu=False)
+    spellings: ClassVar[Mapping[str, Spelling]] = {
+        **TensorflowTarget.spellings,
+        "logdet": "tf.reduce_sum(tf.math.log(tf.abs(tf.linalg.diag_part(tf.linalg.qr({0})[1]))))",
+    }

@@ -73,8 +73,8 @@ class TorchTarget(Target):
 
     def environment(self, threads: int, device: str) -> dict[str, str]:
         return super().environment(threads, device) | {
-            "TORCHINDUCTOR_FX_GRAPH_CACHE": "0",
-            "TORCHINDUCTOR_AUTOGRAD_CACHE": "0",
+            # Two variants often generate the same kernel, and each must pay for compiling it.
+            "TORCHINDUCTOR_FORCE_DISABLE_CACHES": "1",
             # A pool of compiler processes would outlive a case, and disturb the next one's samples.
             "TORCHINDUCTOR_COMPILE_THREADS": "1",
         }
@@ -85,7 +85,8 @@ class TorchTarget(Target):
         torch.set_num_interop_threads(threads)
         torch.set_float32_matmul_precision("highest")
         # Kernels that an earlier run left on disk would hide the compile time.
-        cache = os.environ["TORCHINDUCTOR_CACHE_DIR"] = tempfile.mkdtemp(prefix="specc-inductor-")
+        cache = tempfile.mkdtemp(prefix="specc-inductor-")
+        os.environ.update(TORCHINDUCTOR_CACHE_DIR=cache, TRITON_CACHE_DIR=cache)
         atexit.register(shutil.rmtree, cache, ignore_errors=True)
 
     def has_gpu(self) -> bool:
@@ -107,7 +108,7 @@ class TorchTarget(Target):
             if not hasattr(torch.jit, "script"):
                 raise FrameworkUnavailable(f"torch {torch.__version__} no longer has TorchScript")
             with warnings.catch_warnings():
-                warnings.simplefilter("ignore", (DeprecationWarning, FutureWarning))  # type: ignore[arg-type]
+                warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
                 scripted = torch.jit.script(function)
             if scripted is function:
                 raise FrameworkUnavailable("torch would run uncompiled: PYTORCH_JIT is 0")

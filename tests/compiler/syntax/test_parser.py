@@ -82,13 +82,9 @@ def from_python(node):
 
 def compounds(parts):
     operators = st.sampled_from(sorted(set(OPERATORS.values())))
-    forms = st.sampled_from(
-        ["-{}", "+{}", "({})", "({}).T", "A[{}]", "A[:, {}:]", "f({}, axis=0)", "[{}, B]"]
-    )
+    forms = st.sampled_from(["-{}", "+{}", "({})", "({}).T", "A[{}]", "A[:, {}:]", "f({}, axis=0)", "[{}, B]"])
     chains = st.builds("{} {} {}".format, parts, operators, parts)
-    return (
-        chains | st.builds("{} {} {}".format, chains, operators, chains) | st.builds(str.format, forms, parts)
-    )
+    return chains | st.builds("{} {} {}".format, chains, operators, chains) | st.builds(str.format, forms, parts)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -202,9 +198,7 @@ def test_each_faulty_line_is_reported():
 @pytest.mark.parametrize(("first_line", "place"), [("x = A", (6, 3)), ("x = A  # note", (5, 10))])
 def test_statements_that_yaml_folds_into_one_line(tmp_path, first_line, place):
     path = tmp_path / "folded.yaml"
-    path.write_text(
-        f"kind: expression\nname: F\noperands: {{A: [2]}}\nexpression: >\n  {first_line}\n  y = x\n"
-    )
+    path.write_text(f"kind: expression\nname: F\noperands: {{A: [2]}}\nexpression: >\n  {first_line}\n  y = x\n")
     with pytest.raises(SpecError, match="YAML joins") as caught:
         parse_program(load_spec(path).expression)
     assert places(caught.value.faults) == [place]
