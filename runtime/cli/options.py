@@ -28,9 +28,7 @@ def parse_counts(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) 
     return list(dict.fromkeys(map(_count, _items(texts))))
 
 
-def parse_frameworks(
-    _: click.Context, __: click.Parameter, texts: tuple[str, ...]
-) -> list[tuple[str, str | None]]:
+def parse_frameworks(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> list[tuple[str, str | None]]:
     parts = (item.lower().partition(":") for item in _items(texts))
     return [(name, mode if colon else None) for name, colon, mode in parts]
 
@@ -76,6 +74,4 @@ root_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Where spec ids start.  [default: the git repository, else this folder]",
 )
-json_option = click.option(
-    "--json", "as_json", is_flag=True, help="Print one JSON document and nothing else."
-)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")

@@ -9,9 +9,7 @@ from .options import DEFAULT_OUTPUT
 
 
 @click.command()
-@click.argument(
-    "folder", type=click.Path(exists=True, file_okay=False, path_type=Path), default=DEFAULT_OUTPUT
-)
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path), default=DEFAULT_OUTPUT)
 def render(folder: Path) -> None:
     """Write FOLDER/index.html from the results stored there.  [default: out]"""
     click.echo(render_folder(folder))

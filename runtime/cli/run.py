@@ -47,15 +47,9 @@ PRINTED_FIELDS = (
 @dtype_option
 @click.option("--threads", multiple=True, callback=parse_counts, metavar="N,...", help="[default: 1]")
 @size_option
-@click.option(
-    "--repeats", type=click.IntRange(1), help="Time this many rounds, instead of stopping once sure."
-)
-@click.option(
-    "--seed", type=click.IntRange(0), default=0, help="For operands and the order of turns.  [default: 0]"
-)
-@click.option(
-    "--cache", type=click.Choice(["warm", "cold"], case_sensitive=False), default="warm", show_default=True
-)
+@click.option("--repeats", type=click.IntRange(1), help="Time this many rounds, instead of stopping once sure.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="For operands and the order of turns.  [default: 0]")
+@click.option("--cache", type=click.Choice(["warm", "cold"], case_sensitive=False), default="warm", show_default=True)
 @click.option("--label", help="Keeps these results apart from others with the same settings.")
 @click.option(
     "-o",
@@ -90,9 +84,7 @@ def run(paths: tuple[str, ...], output: Path, root: Path | None, as_json: bool, 
     if not 0 < options.timeout < math.inf:
         raise BadCall(f"--timeout takes a positive number of seconds, not {options.timeout:g}")
     if max(options.threads, default=1) > usable_cores():
-        raise BadCall(
-            f"--threads {max(options.threads)} is more than the {usable_cores()} cores that can be used"
-        )
+        raise BadCall(f"--threads {max(options.threads)} is more than the {usable_cores()} cores that can be used")
     experiments = for_every(find_specs(paths, root=root, exclude=[output]), load_experiment)
     cases = for_every(experiments, lambda experiment: experiment.cases(options))
     jobs = [(experiment, case) for experiment, own in zip(experiments, cases, strict=True) for case in own]

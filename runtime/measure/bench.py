@@ -12,7 +12,7 @@ from ..experiments import KINDS
 from ..experiments.interface import Case, Variant
 from ..records import from_json
 from .cache import ColdSampler
-from .memory import PeakMemory
+from .memory import PeakMemory, wait_for_frees
 from .timer import SLOW_CALL, WarmSampler
 
 
@@ -46,9 +46,7 @@ class Bench:
         gc.collect()
         wanted = from_json(Case, case)
         variants = KINDS[wanted.kind].build(wanted)
-        self._stations = {
-            name: _Station(variant, wanted.settings.cache) for name, variant in variants.items()
-        }
+        self._stations = {name: _Station(variant, wanted.settings.cache) for name, variant in variants.items()}
         return {name: asdict(variant.record) for name, variant in variants.items()}
 
     def first_call(self, variant: str) -> float:
@@ -74,6 +72,8 @@ class Bench:
         with station.memory.slow_sample() if station.slow else nullcontext():
             seconds = station.sampler.sample(call)
         station.slow = seconds > SLOW_CALL
+        if station.slow:
+            wait_for_frees()
         return seconds, station.sampler.calls
 
     def peak_memory(self, variant: str) -> int | None:

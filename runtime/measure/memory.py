@@ -1,6 +1,7 @@
 """A call's peak memory, from Linux's high-water mark, which sees the pages of native code too."""
 
 import ctypes
+import math
 import os
 import platform
 import re
@@ -11,10 +12,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-AGREEMENT = 0.1
+import psutil
+
+AGREEMENT = 0.2
 RESOLUTION_BYTES = 2**20
-# A framework may free a call's temporaries just after it reports the result ready.
-SECONDS_TO_FREE = 0.01
+QUIET_SECONDS = 0.003
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # glibc raises its thresholds towards these as a process frees large blocks.
@@ -35,6 +37,15 @@ def settle_allocator() -> None:
     if libc := _glibc():
         libc.mallopt(_M_MMAP_THRESHOLD, _MMAP_CEILING)
         libc.mallopt(_M_TRIM_THRESHOLD, _TRIM_CEILING)
+
+
+def wait_for_frees() -> None:
+    """A framework's threads may still be returning a call's memory, which the next call would pay for."""
+    process = psutil.Process()
+    before = math.inf
+    while (now := process.memory_info().rss) < before:
+        before = now
+        time.sleep(QUIET_SECONDS)
 
 
 class PeakMemory:
@@ -58,7 +69,7 @@ class PeakMemory:
             yield
             if self._visible:
                 # What the first call leaves behind, such as compiled code, is baseline too.
-                self._first.baseline = max(self._first.baseline, _resident_bytes(trim=True))
+                self._first.baseline = _resident_bytes(trim=True)
 
     @contextmanager
     def slow_sample(self) -> Iterator[None]:
@@ -76,7 +87,6 @@ class PeakMemory:
             # The heap of a framework's own thread shrinks only when that thread frees something.
             prepare()()
             call = prepare()
-            time.sleep(SECONDS_TO_FREE)
             with self._reading(trim=True) as reading:
                 output = call()
             del output
@@ -128,6 +138,7 @@ def _can_reset_high_water_mark() -> bool:
 
 def _resident_bytes(trim: bool) -> int:
     if trim and (libc := _glibc()):
+        wait_for_frees()
         libc.malloc_trim(0)
     return _status_bytes("VmRSS")
 

@@ -60,7 +60,7 @@ def _layout(table: Table) -> dict[str, Any]:
         "showlegend": True,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "shapes": [{**line, "line": {"color": "gray", "dash": "dash", "width": 1}}],
-        "xaxis": {**grid, "title": {"text": "loss"}, "rangemode": "tozero"},
+        "xaxis": {**grid, "title": {"text": "loss"}},
         "yaxis": {
             **grid,
             "tickvals": list(range(len(table.rows))),

@@ -35,8 +35,7 @@ def main() -> None:
         for result in results:
             loss = next((f"{each['value']:.3f}" for each in result["metrics"] if each["name"] == "loss"), "")
             samples = ", ".join(
-                f"{name} {len(times)} × {median(times) * 1e3:.4g} ms"
-                for name, times in result["samples"].items()
+                f"{name} {len(times)} × {median(times) * 1e3:.4g} ms" for name, times in result["samples"].items()
             )
             print(f"{result['spec']:36}{result['verdict'] or result['status']:14}{loss:8}{samples}")
         medians = sum(median(times) for result in results for times in result["samples"].values())

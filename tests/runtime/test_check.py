@@ -18,10 +18,7 @@ OPERANDS = {
     "s": [],
 }
 NUMPY = {
-    **{
-        name: getattr(np, name)
-        for name in ("outer", "diag", "trace", "sum", "mean", "block", "exp", "log", "sqrt")
-    },
+    **{name: getattr(np, name) for name in ("outer", "diag", "trace", "sum", "mean", "block", "exp", "log", "sqrt")},
     **{name: getattr(np.linalg, name) for name in ("inv", "solve", "cholesky", "norm")},
     "logdet": lambda matrix: np.linalg.slogdet(matrix)[1],
 }

@@ -95,18 +95,14 @@ def test_operands_are_seeded_and_distinct():
 @pytest.mark.parametrize("properties", [[], ["spd"], ["lower_triangular"], ["diagonal"]])
 def test_a_chain_of_100_stays_in_float32s_range(distinct, properties):
     names = [f"M{index % distinct}" for index in range(100)]
-    operands = operands_of(
-        " @ ".join(names), {name: {"shape": [40, 40], "properties": properties} for name in names}
-    )
+    operands = operands_of(" @ ".join(names), {name: {"shape": [40, 40], "properties": properties} for name in names})
     product = np.eye(40, dtype=np.float32)
     for name in names:
         product = product @ operands[name].astype(np.float32)
     assert 1e-30 < np.abs(product).max() < 1e31
 
 
-@pytest.mark.parametrize(
-    "inverted", ["A @ B", "A + B", "A - B", "A - B @ C", "L", "L + S", "X.T @ Y", "S - A"]
-)
+@pytest.mark.parametrize("inverted", ["A @ B", "A + B", "A - B", "A - B @ C", "L", "L + S", "X.T @ Y", "S - A"])
 def test_what_a_formula_inverts_is_well_conditioned(inverted):
     declared = {name: [120, 120] for name in "ABC"} | {name: [150, 120] for name in "XY"}
     declared["L"] = {"shape": [120, 120], "properties": ["lower_triangular"]}

@@ -71,9 +71,7 @@ def test_other_machines_sizes_and_settings_never_share_a_score(passing):
         replace(passing, case={"n": 7}),
         replace(passing, settings=replace(passing.settings, threads=2)),
     ]
-    assert [column.scores["passed"] for table in tables([passing, *others]) for column in table.columns] == [
-        1
-    ] * 4
+    assert [column.scores["passed"] for table in tables([passing, *others]) for column in table.columns] == [1] * 4
 
 
 def test_damaged_files_are_named_and_passed_over(specc, tmp_path):

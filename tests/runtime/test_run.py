@@ -21,9 +21,7 @@ def metrics(result):
 
 def test_the_json_document_and_the_stored_result(write_spec, run_json, stored, tmp_path):
     write_spec(interfaces=["operator", "multi_dot"])
-    document = run_json(
-        "chain.yaml", "--repeats", 4, "--label", "mine", "--dtype", "Float32", API_TOKEN="hunter2"
-    )
+    document = run_json("chain.yaml", "--repeats", 4, "--label", "mine", "--dtype", "Float32", API_TOKEN="hunter2")
     (result,) = document["results"]
     assert list(document) == ["format", "run", "results", "scores"]
     assert (result["spec"], result["kind"], result["framework"]) == ("chain", "expression", "numpy")
@@ -91,9 +89,7 @@ def test_sweeps_over_sizes_and_threads_with_a_cold_cache(write_spec, specc, stor
     write_spec(sizes={"n": [20, 30]})
     threads = sorted({1, min(2, usable_cores())})
     specc("run", "chain.yaml", "--threads", ",".join(map(str, threads)), "--cache", "cold", "--repeats", 2)
-    assert [(r["settings"]["threads"], r["case"]["n"]) for r in stored()] == [
-        (t, n) for t in threads for n in (20, 30)
-    ]
+    assert [(r["settings"]["threads"], r["case"]["n"]) for r in stored()] == [(t, n) for t in threads for n in (20, 30)]
     for result in stored():
         assert set(result["provenance"]["threads_in_effect"].values()) == {result["settings"]["threads"]}
         assert {variant["calls_per_sample"] for variant in result["variants"].values()} == {1}
@@ -123,9 +119,7 @@ def test_frameworks_side_by_side_with_compile_time_and_native_memory(write_spec,
 @pytest.mark.skipif(find_spec("cupy") is not None, reason="needs a framework that is not installed")
 def test_a_missing_framework_is_an_error_and_the_others_still_run(write_spec, run_json):
     write_spec()
-    missing, present = run_json("chain.yaml", "--framework", "cupy,numpy", "--repeats", 1, status=1)[
-        "results"
-    ]
+    missing, present = run_json("chain.yaml", "--framework", "cupy,numpy", "--repeats", 1, status=1)["results"]
     assert (missing["status"], present["status"]) == ("error", "ok")
     assert "pip install" in missing["message"]
 

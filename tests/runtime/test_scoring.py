@@ -125,9 +125,7 @@ def test_quartiles_are_numpys(count):
 
 def test_the_order_of_turns_is_seeded_and_varies():
     def orders(seed):
-        rounds = sampling.sample_rounds(
-            lambda name: 1.0, ["a", "b", "c"], lambda rounds: [], seed, repeats=10
-        )
+        rounds = sampling.sample_rounds(lambda name: 1.0, ["a", "b", "c"], lambda rounds: [], seed, repeats=10)
         return [tuple(times) for times in rounds]
 
     assert orders(1) == orders(1) != orders(2)

@@ -85,15 +85,10 @@ class Checker:
             raise Mismatch(f"returns {len(outputs)} outputs where the formula has {len(self._outputs)}")
         simulate = cache(self._simulate)
         with np.errstate(all="ignore"):
-            found = [
-                self._compare(got, output, simulate)
-                for got, output in zip(outputs, self._outputs, strict=True)
-            ]
+            found = [self._compare(got, output, simulate) for got, output in zip(outputs, self._outputs, strict=True)]
         return Accuracy(max(each.error for each in found), max(each.tolerance for each in found))
 
-    def _compare(
-        self, got: NDArray[Any], output: _Output, simulate: Callable[[int], list[Matrix]]
-    ) -> Accuracy:
+    def _compare(self, got: NDArray[Any], output: _Output, simulate: Callable[[int], list[Matrix]]) -> Accuracy:
         if got.shape != output.true.shape:
             raise Mismatch(f"gives {output.name} the shape {got.shape}, not {output.true.shape}")
         if got.dtype != self._dtype:
@@ -103,13 +98,9 @@ class Checker:
         largest = _largest(got)
         if not math.isfinite(largest):
             first = np.unravel_index(np.argmin(np.isfinite(got)), got.shape)
-            raise Mismatch(
-                f"gives {_element(output.name, first)} = {got[first]}, where the true value is finite"
-            )
+            raise Mismatch(f"gives {_element(output.name, first)} = {got[first]}, where the true value is finite")
 
-        def allowance(
-            view: View, size: Callable[[Array], float], true: Array, scale: float, error: float
-        ) -> float:
+        def allowance(view: View, size: Callable[[Array], float], true: Array, scale: float, error: float) -> float:
             """The error allowed. Simulating is dear, so it waits until the plain tolerance is exceeded."""
             allowed = max(self._tolerance * scale, size(np.full(true.shape, float(self._limits.tiny))))
             for seed in range(0 if self._fixed else SIMULATIONS):
@@ -133,9 +124,7 @@ class Checker:
         true_rows = inspect(output.true)
         errors = np.abs(inspect(got) - true_rows)
         worst = _largest(errors)
-        if error <= allowed and (
-            self._fixed or worst <= allowance(inspect, _largest, true_rows, largest, worst)
-        ):
+        if error <= allowed and (self._fixed or worst <= allowance(inspect, _largest, true_rows, largest, worst)):
             # The true value of a difference can be exactly zero.
             return Accuracy(error / max(scale, allowed), allowed / max(scale, allowed))
 
@@ -146,9 +135,7 @@ class Checker:
             f"{true_rows[row, column]:.9g}: off by {worst:.2g}"
         )
         if error > allowed and scale:
-            message += (
-                f", and in norm by {error / scale:.2g} of the output, where {allowed / scale:.2g} is allowed"
-            )
+            message += f", and in norm by {error / scale:.2g} of the output, where {allowed / scale:.2g} is allowed"
         raise Mismatch(message)
 
     def _simulate(self, seed: int) -> list[Matrix]:

@@ -19,9 +19,7 @@ def check_data_files(problem: Problem) -> None:
     faults = []
     for name, declared in problem.spec.operands.items():
         if declared.file and (cause := _defect(problem, name, read_data(declared.file))):
-            faults.append(
-                Fault(declared.file.position, f"{declared.file.path.name} does not suit {name}: {cause}")
-            )
+            faults.append(Fault(declared.file.position, f"{declared.file.path.name} does not suit {name}: {cause}"))
     if faults:
         raise SpecError(faults)
 
@@ -34,6 +32,4 @@ def _defect(problem: Problem, name: str, data: NDArray[Any]) -> str | None:
         where = f" at [{', '.join(map(str, place))}]" if place else ""
         return f"it holds {data[place]}{where}, which is not finite in {problem.dtype}"
     # Properties hold to the precision that the data was saved in.
-    return violation(
-        data if data.dtype.kind == "f" else data.astype(np.float64), problem.operands[name].properties
-    )
+    return violation(data if data.dtype.kind == "f" else data.astype(np.float64), problem.operands[name].properties)

@@ -32,15 +32,10 @@ class ExpressionExperiment:
         """The spec at each point of its sweep."""
         first = analyse(self.spec, dtype=options.dtype)
         sweep = {
-            name: options.sizes.get(name) or self.spec.sizes.get(name, [size])
-            for name, size in first.sizes.items()
+            name: options.sizes.get(name) or self.spec.sizes.get(name, [size]) for name, size in first.sizes.items()
         }
-        points = [
-            dict(zip(sweep, values, strict=True)) for values in product(*map(dict.fromkeys, sweep.values()))
-        ]
-        return [
-            first if point == first.sizes else analyse(self.spec, point, options.dtype) for point in points
-        ]
+        points = [dict(zip(sweep, values, strict=True)) for values in product(*map(dict.fromkeys, sweep.values()))]
+        return [first if point == first.sizes else analyse(self.spec, point, options.dtype) for point in points]
 
     def cases(self, options: Options) -> list[Case]:
         problems = self.problems(options)
@@ -91,7 +86,5 @@ def chosen_modes(options: Options) -> list[tuple[str, str]]:
         chosen.append((name, mode))
     if options.mode is not None and all(mode != options.mode for _, mode in chosen):
         listing = "; ".join(f"{name} has {', '.join(modes)}" for name, modes in offers.items())
-        raise BadCall(
-            f"--mode {options.mode} applies to no framework here: {listing or 'each names its own'}"
-        )
+        raise BadCall(f"--mode {options.mode} applies to no framework here: {listing or 'each names its own'}")
     return list(dict.fromkeys(chosen))

@@ -36,7 +36,5 @@ def _elements(shapes: Iterable[tuple[int, ...]]) -> int:
 def _require(problem: Problem, needed: int, free: int | None, what: str) -> None:
     if free is not None and needed > free:
         size = f"at {format_point(problem.sizes)}" if problem.sizes else "at its size"
-        message = (
-            f"{size} this case needs about {format_bytes(needed)} of {what}, and {format_bytes(free)} is free"
-        )
+        message = f"{size} this case needs about {format_bytes(needed)} of {what}, and {format_bytes(free)} is free"
         raise CaseFailure("error", message + (": choose a smaller --size" if problem.sizes else ""))

@@ -70,9 +70,7 @@ class _Unusable(Exception):
 
 
 def _generated(problem: Problem) -> list[str]:
-    return [
-        name for name, operand in problem.operands.items() if operand.file is None and operand.value is None
-    ]
+    return [name for name, operand in problem.operands.items() if operand.file is None and operand.value is None]
 
 
 def _inverts(problem: Problem) -> bool:

@@ -54,9 +54,7 @@ def generate(
     banded = min(below, above) < max(shape)
     if not (banded or symmetric or properties) and (recipe.pure_noise or min(shape) == 1 < max(shape)):
         # Products of matrices on this scale keep their norm, whatever their shapes.
-        return _noise(
-            shape, max(shape) ** -0.5 if min(shape) == 1 else (rows * columns) ** -0.25, dtype, random
-        )
+        return _noise(shape, max(shape) ** -0.5 if min(shape) == 1 else (rows * columns) ** -0.25, dtype, random)
 
     row_length = min(max(shape), below + above + 1)
     matrix = _noise(shape, level * recipe.spread / math.sqrt(row_length), dtype, random)
@@ -90,9 +88,7 @@ def _noise(shape: tuple[int, ...], deviation: float, dtype: str, random: np.rand
     return values
 
 
-def _orthogonal(
-    shape: tuple[int, ...], bandwidth: int, symmetric: bool, random: np.random.Generator
-) -> Values:
+def _orthogonal(shape: tuple[int, ...], bandwidth: int, symmetric: bool, random: np.random.Generator) -> Values:
     def signs(count: int) -> Values:
         return random.permutation(np.resize([-1.0, 1.0], count))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from statistics import fmean, quantiles
 
-# On each side, at each look. Over all the looks of a case, simulation puts wrong verdicts at about 1%.
+# On each side, at each look. Over all the looks of a case, simulation puts wrong verdicts under 2%.
 ERROR_RATE = 0.005
 TRIMMED_SHARE = 0.2
 

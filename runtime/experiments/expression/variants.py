@@ -22,13 +22,19 @@ from .scoring import REFERENCES
 
 
 @cache
-def _started(framework: str, settings: Settings) -> Target:
-    target = get_target(framework)
+def _start_once(framework: str, settings: Settings) -> str | None:
+    """Why the framework cannot run, if it cannot. Even a start that failed must not be repeated."""
     try:
-        target.start(settings.threads, settings.device, settings.dtype or "float64")
+        get_target(framework).start(settings.threads, settings.device, settings.dtype or "float64")
     except FrameworkUnavailable as error:
-        raise CaseFailure("error", str(error)) from error
-    return target
+        return str(error)
+    return None
+
+
+def _started(framework: str, settings: Settings) -> Target:
+    if reason := _start_once(framework, settings):
+        raise CaseFailure("error", reason)
+    return get_target(framework)
 
 
 @cache
@@ -50,14 +56,10 @@ def build(case: Case) -> dict[str, "ProgramVariant"]:
     spec = check_spec(path)
     if spec_digest(path, spec) != case.digest:
         raise CaseFailure("error", "the spec or one of its files changed after the run began")
-    problem = analyse(
-        spec, {name: size for name, size in case.case.items() if isinstance(size, int)}, settings.dtype
-    )
+    problem = analyse(spec, {name: size for name, size in case.case.items() if isinstance(size, int)}, settings.dtype)
     programs = variant_programs(problem, case.framework, settings.mode, settings.device)
     if len(programs) == len(REFERENCES):
-        raise CaseFailure(
-            "skipped", f"{case.framework} has none of the interfaces {', '.join(spec.interfaces)}"
-        )
+        raise CaseFailure("skipped", f"{case.framework} has none of the interfaces {', '.join(spec.interfaces)}")
     targets = {program.framework: _started(program.framework, settings) for program in programs.values()}
     for target in targets.values():
         target.reset()
@@ -78,9 +80,7 @@ def build(case: Case) -> dict[str, "ProgramVariant"]:
 
 
 class ProgramVariant:
-    def __init__(
-        self, name: str, program: Program, arrays: Mapping[str, Any], inputs: Inputs, device: str
-    ) -> None:
+    def __init__(self, name: str, program: Program, arrays: Mapping[str, Any], inputs: Inputs, device: str) -> None:
         self._label = f"the {name} reference" if name in REFERENCES else f"the {name} interface"
         self._target = get_target(program.framework)
         self._arrays = {parameter: arrays[parameter] for parameter in program.parameters}
