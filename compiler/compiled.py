@@ -20,11 +20,14 @@ class OperandError(ValueError, TypeError):
 
 
 class CheckedFunction:
-    """A program that takes its operands by name or in order. `source` is its text."""
+    """A program that takes its operands by name or in order.
+
+    `source` is its text, and `unchecked` the bare function, which takes them in order and trusts them.
+    """
 
     def __init__(self, program: Program, problem: Problem, device: str, check: bool) -> None:
         self.source, self.flops, self.kernels = program.source, program.flops, program.kernels
-        self._function = program.build()
+        self.unchecked = program.build()
         self._target, self._problem, self._device, self._check = program.target, problem, device, check
         self._dtype = self._target.dtype_of(problem.dtype)
         self._shapes = [(name, operand.shape) for name, operand in problem.operands.items()]
@@ -44,7 +47,7 @@ class CheckedFunction:
             arguments.append(value)
         if self._check:
             self._check_properties(arguments)
-        result = self._function(*arguments)
+        result = self.unchecked(*arguments)
         if self._may_hide_failure:
             self._refuse_garbage(result, arguments)
         return result

@@ -56,7 +56,7 @@ def scaled(scalar: Term, body: Term) -> Term:
     universe = body.universe
     if is_number(scalar, 1) or is_number(body, 0):
         return body
-    if is_number(scalar, 0) and universe.structure:
+    if is_number(scalar, 0) and (universe.structure or universe.cse or universe.rewrite):
         return filled(universe, 0, body.rows, body.columns)
     if body.is_scalar:
         (one, left), (other, right) = _split_literal(scalar), _split_literal(body)
@@ -161,8 +161,8 @@ def _collect_like_terms(summands: list[Term]) -> list[Term]:
         others = [scalar for scalar in scalars if not isinstance(scalar, Filled)]
         if len(group) == 1:
             collected.append(group[0])
-        elif others or literal:
-            collected.append(scaled(flat_sum([*others, *([filled(universe, literal)] if literal else [])]), body))
+        else:
+            collected.append(scaled(total([*others, filled(universe, literal)]), body))
     return collected
 
 
@@ -242,6 +242,20 @@ def diagonal_of(term: Term) -> Term:
     return apply("diagonal", [term], (length,))
 
 
+def bands(term: Term) -> list[Term]:
+    """The diagonals below, on and above the main one, as columns. A sum of such matrices is never formed."""
+    match term:
+        case Scaled(scalar, body):
+            return [scaled(scalar, band) for band in bands(body)]
+        case Sum(summands):
+            return [total(parts) for parts in zip(*map(bands, summands), strict=True)]
+    early, late = range(term.rows - 1), range(1, term.rows)
+    zeros = filled(term.universe, 0, len(early))
+    below = diagonal_of(sliced(term, late, early)) if facts(term).below else zeros
+    above = diagonal_of(sliced(term, early, late)) if facts(term).above else zeros
+    return [below, diagonal_of(term), above]
+
+
 def sliced(term: Term, rows: range, columns: range) -> Term:
     if (rows, columns) == (range(term.rows), range(term.columns)):
         return term
@@ -284,17 +298,10 @@ def cholesky_factor(term: Term, optional: bool = False) -> Term:
     return apply("potrf", [term], (term.rows, term.columns))
 
 
-def lu_factors(term: Term, kernel: str = "getrf") -> tuple[Term, bool]:
+def lu_factors(term: Term, tridiagonal: bool = False) -> tuple[Term, bool]:
     """One factorisation serves a matrix and its transpose; the flag says that it is the transpose's."""
     flipped = term.T.serial < term.serial
-    return apply(kernel, [term.T if flipped else term], (term.rows, term.columns)), flipped
-
-
-def is_plain(term: Term) -> bool:
-    """Whether it holds no product or inverse, so that it is exact or nearly."""
-    match term:
-        case Scaled(_, body):
-            return is_plain(body)
-        case Sum(parts) | Elementwise(_, parts):
-            return all(map(is_plain, parts))
-    return not isinstance(term, Product | Inverse)
+    matrix, shape = term.T if flipped else term, (term.rows, term.columns)
+    if tridiagonal:
+        return apply("gttrf", bands(matrix), shape, [(band.rows,) for band in bands(matrix)]), flipped
+    return apply("getrf", [matrix], shape), flipped

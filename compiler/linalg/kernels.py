@@ -142,6 +142,7 @@ KERNELS: dict[str, Kernel] = {
     "trsm": _triangular(scales=True, factorises=True),
     "trsv": _triangular(scales=False, factorises=True),
     "tridiagonal_product": Kernel(per_element(6)),
+    "band_product": Kernel(per_element(6)),
     # LAPACK
     "potrf": Kernel(cubic(1 / 3), overwrites=(0,), reads_triangle=(0,), factorises=True),
     "potri": Kernel(cubic(2 / 3), overwrites=(0,), writes_triangle=True, reads_triangle=(0,)),

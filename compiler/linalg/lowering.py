@@ -108,6 +108,8 @@ def kernel_call(kernel: str, term: Term, inputs: Sequence[Held], options: dict[s
         case "nonsingular", [(call, _)]:
             tested = call if call.kernel != "number" else reshaped(call, (1,))
             return Call(kernel, (tested,), tested.shape, options)
+        case "band_product", _:
+            return Call(kernel, tuple(map(_vector, inputs)), (term.rows,))
         case "syrk" | "syr2k", _:
             arguments = list(map(_right_side, inputs))
         case _, [matrix, other] if kernel != "gemmt":

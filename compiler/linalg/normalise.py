@@ -212,5 +212,5 @@ def _elementwise(function: str, arguments: list[Term]) -> Term:
 
 
 def _may_cancel(term: Term) -> bool:
-    exact = [summand for summand in term.parts if algebra.is_plain(summand)]
+    exact = [summand for summand in term.parts if summand.is_plain]
     return len(exact) > 1 and any(isinstance(summand, Scaled) for summand in exact)

@@ -19,6 +19,7 @@ _PLAIN = Kernel()
 _NOTHING: frozenset["Choice"] = frozenset()
 # Deeper than this, only kernels are tried, which keeps Python's stack safe.
 _MAX_REWRITE_DEPTH = 60
+_MAX_REWRITES_IN_A_ROW = 5
 
 
 @dataclass(eq=False, slots=True)
@@ -87,7 +88,7 @@ class Space:
             if others and term.is_symmetric:
                 term.universe.symmetric.update(others)
             steps = self._rewrites[term] = [same(other, name) for other, name in others.items()]
-            self.tried += sum(len(other.parts) for other in others)
+            self.tried += sum(len(other.parts) + min(other.weight, 4000) // 8 for other in others)
         return steps
 
 
@@ -111,8 +112,8 @@ class Search:
         self.space.tried += len(self._best) // 50
         return other
 
-    def best(self, term: Term, bound: float = inf) -> Choice | None:
-        """None if nothing costs less than the bound."""
+    def best(self, term: Term, bound: float = inf, rewrites: int = 0) -> Choice | None:
+        """None if nothing costs less than the bound. `rewrites` counts those in a row that led to this term."""
         choice = self._best.get(term)
         if choice is None and (mirror := self._best.get(term.T)):
             flip = Step(SAME, (term.T,), flipped=True)
@@ -129,7 +130,7 @@ class Search:
         limit = inf if is_paid else max(bound, 4 * floor)
 
         self._open.add(term)
-        for step in self._steps(term):
+        for step in self._steps(term, rewrites):
             self.space.tried += 1
             cost = 0 if step.kernel == SAME else round(step.flops) * FLOP + (term.size if step.inputs else 0)
             # A rewrite has to save FLOPs, not just break a tie.
@@ -137,7 +138,11 @@ class Search:
             inputs: list[Choice] = []
             total, shareable = cost, _NOTHING
             for part in step.inputs:
-                found = self.best(part, ceiling - cost) if total < ceiling else None
+                found = (
+                    self.best(part, ceiling - cost, rewrites + 1 if step.kernel == SAME else 0)
+                    if total < ceiling
+                    else None
+                )
                 if found is None:
                     break
                 inputs.append(found)
@@ -166,14 +171,14 @@ class Search:
         self._best[term] = choice
         return choice if choice.total < bound else None
 
-    def _steps(self, term: Term) -> Iterator[Step]:
+    def _steps(self, term: Term, rewrites: int) -> Iterator[Step]:
         yield from self.space.kernels(term)
         if isinstance(term, Sum) or (isinstance(term, Product) and not self.space.steps.splitter.is_exhaustive(term)):
             for paid in self.paid:
                 if type(paid) is type(term) and not paid.leaves & ~term.leaves:
                     for part in dict.fromkeys((paid, paid.T)):
                         yield from self._reusing(term, part)
-        if len(self._open) < _MAX_REWRITE_DEPTH:
+        if rewrites < _MAX_REWRITES_IN_A_ROW and len(self._open) < _MAX_REWRITE_DEPTH:
             yield from self.space.rewrites(term)
 
     def _reusing(self, term: Term, part: Term) -> Iterator[Step]:

@@ -136,7 +136,9 @@ class Steps:
         if solves and isinstance(matrix, Inverse):
             return self._solving(matrix.term, other, result)
         if self.toolkit.blas and is_tridiagonal(matrix):
-            return _call("tridiagonal_product", result, matrix, other)
+            if other.columns > 1:
+                return _call("tridiagonal_product", result, matrix, other)
+            return _call("band_product", result, *algebra.bands(matrix), other)
         if self.toolkit.blas and is_triangular(matrix):
             return _call("trmm", result, matrix, other, lower=facts(matrix).above == 0)
         if self.toolkit.blas and matrix.is_symmetric:
@@ -145,7 +147,7 @@ class Steps:
 
     def _solving(self, matrix: Term, other: Term, result: Term) -> Step | None:
         if is_tridiagonal(matrix) and self.toolkit.tridiagonal_solver:
-            factors, flipped = algebra.lu_factors(matrix, "gttrf")
+            factors, flipped = algebra.lu_factors(matrix, tridiagonal=True)
             return _call("gttrs", result, factors, other, transposed=flipped)
         if is_triangular(matrix):
             return _call("trsm", result, _tested(matrix), other, lower=facts(matrix).above == 0)

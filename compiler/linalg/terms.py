@@ -90,6 +90,15 @@ class Term:
         return self.rows == self.columns and self.T is self
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether it holds no product or inverse, so that it is exact or nearly."""
+        if isinstance(self, Scaled):
+            return self.body.is_plain
+        if isinstance(self, Sum | Elementwise):
+            return all(part.is_plain for part in self.parts)
+        return not isinstance(self, Product | Inverse)
+
+    @cached_property
     def T(self) -> "Term":
         other = self if self.is_scalar else self._transpose()
         other.__dict__["T"] = self

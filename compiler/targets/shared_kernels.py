@@ -23,6 +23,14 @@ def add_diagonal(a: Array, entries: Array, overwrite: bool = False) -> Array:
     return a
 
 
+def band_product(below: Array, main: Array, above: Array, x: Array) -> Array:
+    """t @ x for the tridiagonal t with these diagonals"""
+    result = main * x
+    result[1:] += below * x[:-1]
+    result[:-1] += above * x[1:]
+    return result
+
+
 def failure(cause: str, a: Array) -> Exception:
     return np.linalg.LinAlgError(f"a {len(a)} x {len(a)} matrix that the formula factorises or inverts is {cause}")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 
-from ..algebra import inverse, product, sliced, total
+from ..algebra import bands, inverse, product, sliced, total
 from ..properties import is_diagonal, is_tridiagonal
 from ..terms import Apply, Inverse, Product, Slice, Term, Transpose, apply, filled, is_number, pointwise
 from .registry import rule
@@ -38,7 +38,7 @@ def _ranges(lengths: Sequence[int]) -> list[range]:
     return [range(stop - length, stop) for stop, length in zip(accumulate(lengths), lengths, strict=True)]
 
 
-def _band(term: Term, rows: range) -> Term:
+def _slab(term: Term, rows: range) -> Term:
     """Some rows: the very blocks that hold them, where there are such."""
     if grid := _grid(term):
         for row, span in zip(grid, _ranges([row[0].rows for row in grid]), strict=True):
@@ -53,8 +53,8 @@ def multiply_blocks(term: Product) -> Iterator[Term]:
     first, *others = term.factors
     if grid := _grid(first):
         rest = product(*others)
-        bands = [_band(rest, span) for span in _ranges([part.columns for part in grid[0]])]
-        yield assembled([[total(map(product, row, bands))] for row in grid])
+        slabs = [_slab(rest, span) for span in _ranges([part.columns for part in grid[0]])]
+        yield assembled([[total(map(product, row, slabs))] for row in grid])
 
 
 @rule("block structure", "structure", Slice)
@@ -74,16 +74,12 @@ def multiply_bands(term: Product) -> Iterator[Term]:
     """T·B is three scaled copies of B, two of them moved by a row."""
     first, *others = term.factors
     if is_tridiagonal(first) and not is_diagonal(first):
-        rest = product(*others)
-        early, late, every = range(first.rows - 1), range(1, first.rows), range(rest.columns)
-        zeros = filled(term.universe, 0, 1, rest.columns)
-
-        def band(rows: range, columns: range) -> Term:
-            entries = apply("diagonal", [sliced(first, rows, columns)], (len(rows),))
-            return pointwise("multiply", entries, sliced(rest, columns, every))
-
-        main = band(range(first.rows), range(first.rows))
-        yield total([main, assembled([[zeros], [band(late, early)]]), assembled([[band(early, late)], [zeros]])])
+        rest, (below, main, above) = product(*others), bands(first)
+        zeros, every = filled(term.universe, 0, 1, rest.columns), range(rest.columns)
+        lower = pointwise("multiply", below, sliced(rest, range(first.rows - 1), every))
+        upper = pointwise("multiply", above, sliced(rest, range(1, first.rows), every))
+        moved = assembled([[zeros], [lower]]), assembled([[upper], [zeros]])
+        yield total([pointwise("multiply", main, rest), *moved])
 
 
 def block_diagonal_inverse(term: Term) -> Term | None:

@@ -24,14 +24,17 @@ def _reduced(kernel: str, term: Term) -> Term:
     return apply(kernel, [term], (), [shape], axis=None)
 
 
+def _diagonal(matrix: Term) -> Term:
+    return diagonal_of(wrap(Guarded, matrix))
+
+
 def _largest(matrix: Term) -> Term:
     """A definite matrix has its largest entry on its diagonal."""
-    closed = wrap(Guarded, matrix)
-    return _reduced("largest", diagonal_of(closed) if definiteness(matrix) else closed)
+    return _reduced("largest", _diagonal(matrix) if definiteness(matrix) else wrap(Guarded, matrix))
 
 
 def _smallest_on_diagonal(matrix: Term) -> Term:
-    return filled(matrix.universe, 1) if is_identity(matrix) else _reduced("smallest", diagonal_of(matrix))
+    return filled(matrix.universe, 1) if is_identity(matrix) else _reduced("smallest", _diagonal(matrix))
 
 
 def guarded_inverse(matrix: Term) -> Term:
@@ -55,7 +58,7 @@ def if_well_scaled(result: Term, matrix: Term) -> Term:
     body = split_scalar(matrix)[1]
     if is_identity(body):
         return result
-    return _require(result, _reduced("largest", diagonal_of(body)), _MAX_SPREAD, _smallest_on_diagonal(body))
+    return _require(result, _reduced("largest", _diagonal(body)), _MAX_SPREAD, _smallest_on_diagonal(body))
 
 
 def if_comparable(result: Term, total: Term, part: Term) -> Term:

@@ -23,6 +23,7 @@ from ..terms import (
     identity,
     is_identity,
     pointwise,
+    split_scalar,
     wrap,
 )
 from .blocks import assembled
@@ -99,7 +100,7 @@ def push_diagonal(term: Apply) -> Iterator[Term]:
         case _ if matrix.rows != matrix.columns:
             yield diagonal_of(sliced(matrix, length, length))
         case Sum(summands):
-            yield total(map(diagonal_of, summands))
+            yield total(scaled(scalar, diagonal_of(body)) for scalar, body in map(split_scalar, summands))
         case Scaled(scalar, body):
             yield scaled(scalar, diagonal_of(body))
         case Group(inner):

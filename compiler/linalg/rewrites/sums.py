@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from itertools import product as every_choice
 
-from ..algebra import is_plain, product, scaled, total
+from ..algebra import product, scaled, total
 from ..chains import MAX_SEARCHED_FACTORS
 from ..terms import (
     Group,
@@ -35,7 +35,7 @@ def units(term: Term) -> Sequence[Term]:
     """
     if not isinstance(term, Sum) or len(term.summands) > _MAX_EXPANDED_SUMMANDS:
         return [term]
-    plain = [summand for summand in term.summands if is_plain(summand)]
+    plain = [summand for summand in term.summands if summand.is_plain]
     others = [summand for summand in term.summands if summand not in plain]
     return [flat_sum(plain), *others] if plain else others
 

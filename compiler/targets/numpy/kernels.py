@@ -186,11 +186,6 @@ def trsv(a: Array, x: Array, lower: bool, overwrite: bool = False) -> Array:
 
 def tridiagonal_product(t: Array, b: Array) -> Array:
     """t @ b for a tridiagonal t, as one batch of small dense products down the band."""
-    if b.ndim == 1:
-        result = t.diagonal() * b
-        result[1:] += t.diagonal(-1) * b[:-1]
-        result[:-1] += t.diagonal(1) * b[1:]
-        return result
     result = np.empty_like(b)
     # Single rows are quickest where they are contiguous.
     height = 16 if result.flags.f_contiguous else 1
@@ -253,11 +248,11 @@ def getri(factors: Array, overwrite: bool = False) -> Array:
     return inverse.T if flip else inverse
 
 
-def gttrf(t: Array) -> Array:
-    """The LU factors of a tridiagonal matrix"""
-    *factors, info = lapack.dgttrf(t.diagonal(-1), t.diagonal(), t.diagonal(1))
+def gttrf(below: Array, main: Array, above: Array) -> Array:
+    """The LU factors of the tridiagonal matrix with these diagonals"""
+    *factors, info = lapack.dgttrf(below, main, above)
     if info:
-        raise failure(f"singular: LU finds no pivot in column {info}", t)
+        raise failure(f"singular: LU finds no pivot in column {info}", main)
     return factors
 
 
