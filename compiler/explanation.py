@@ -81,7 +81,7 @@ def _steps(program: Program) -> Iterator[str]:
         yield f"  Where the values are too ill-conditioned, a plan of {plan.fallback.flops:.3g} FLOPs runs."
 
 
-def explain(problem: Problem, framework: str = "numpy", device: str = "cpu") -> Explanation:
+def explain(problem: Problem, framework: str = "numpy") -> Explanation:
     """In the framework's own operations. This imports no framework, so none need be installed."""
     name, _, mode = framework.partition(":")
     target = get_target(name)

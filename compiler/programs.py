@@ -7,6 +7,8 @@ from functools import cached_property
 from hashlib import sha256
 from types import ModuleType
 
+from specc.schema import OPTIMIZATIONS
+
 from .linalg.memory import peak_elements
 from .linalg.plan import Plan
 from .linalg.planner import best_plan
@@ -16,8 +18,7 @@ from .targets import Target, get_target
 from .targets.base import Function
 from .targets.emitter import emit
 
-# The frameworks whose BLAS and LAPACK run a device's `blas` references.
-_BLAS_TARGETS = {"cpu": "numpy", "gpu": "cupy"}
+OWN_BEST, WITHOUT = "own_best", "without_"
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ class Program:
 def positive_program(problem: Problem, target: Target, mode: str, optimize: frozenset[str] | None = None) -> Program:
     """`optimize` stands in for the spec's own."""
     spec = problem.spec
-    blas = target.toolkit.blas and (spec.reference == "blas" or bool(spec.optimize & {"structure", "solve"}))
+    wanted = spec.reference == "blas" or bool(spec.optimize & {"structure", "solve"})
+    # With `structure` switched off, products are left to `@`, to see what that makes of them.
+    blas = target.toolkit.blas and wanted and (optimize is None or "structure" in optimize)
     if problem.positive:
         plan = on_blas(problem.positive) if blas else problem.positive
     else:
@@ -88,19 +91,37 @@ def negative_program(problem: Problem, positive: Program) -> Program:
     return Program("negative", plan, positive.target, "eager", problem.dtype)
 
 
+def blas_target(device: str) -> Target:
+    """The framework whose BLAS and LAPACK run a device's `blas` references."""
+    return get_target("cupy" if device == "gpu" else "numpy")
+
+
 def variant_programs(
     problem: Problem, framework: str, mode: str | None = None, device: str = "cpu"
 ) -> dict[str, Program]:
     """What a run times: both references, then each of the spec's interfaces that the framework has."""
     target = get_target(framework)
     mode = target.checked_mode(mode)
-    if problem.spec.reference == "blas":
-        positive = positive_program(problem, get_target(_BLAS_TARGETS[device]), "eager")
-    else:
-        positive = positive_program(problem, target, mode)
+    runner = blas_target(device) if problem.spec.reference == "blas" else target
+    positive = positive_program(problem, runner, mode if runner is target else "eager")
     programs = {"positive": positive, "negative": negative_program(problem, positive)}
     for interface in problem.spec.interfaces:
         if interface in target.interfaces and (plan := interface_plan(problem, interface)):
             name = "written" if interface == "operator" else f"with_{interface}"
             programs[interface] = Program(name, plan, target, mode, problem.dtype)
+    return programs
+
+
+def diagnostic_programs(problem: Problem, framework: str, mode: str | None, positive: Program) -> dict[str, Program]:
+    """The best plan in the framework's own operations, and that plan with each optimisation that it uses off."""
+    target = get_target(framework)
+    mode = target.checked_mode(mode)
+    derived, allowed = replace(problem, positive=None), problem.spec.optimize
+    best = positive_program(derived, target, mode)
+    programs = {} if best.source == positive.source else {OWN_BEST: replace(best, name=OWN_BEST)}
+    for optimization in OPTIMIZATIONS:
+        if optimization in allowed:
+            other = positive_program(derived, target, mode, allowed - {optimization})
+            if other.flops > best.flops:
+                programs[WITHOUT + optimization] = replace(other, name=WITHOUT + optimization)
     return programs

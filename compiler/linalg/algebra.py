@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from .properties import Sign, facts, is_diagonal
 from .terms import (
     Diagonal,
-    Elementwise,
     Filled,
     Group,
     Guarded,

@@ -139,6 +139,10 @@ class Target(ABC):
         """The free bytes of a GPU."""
         return None
 
+    def memory_meter(self, device: str) -> Callable[[Callable[[], object]], int] | None:
+        """Makes a call, and gives the most that the framework's own allocator held for it."""
+        return None
+
     def threads_in_effect(self) -> dict[str, int]:
         return {name: pool["num_threads"] for name, pool in _thread_pools().items()}
 

@@ -67,7 +67,7 @@ dtype_option = click.option(
     help="Override the specs' dtype.",
 )
 device_option = click.option(
-    "--device", type=click.Choice(["cpu", "gpu"], case_sensitive=False), default="cpu", show_default=True
+    "--device", type=click.Choice(["cpu", "gpu"], case_sensitive=False), help="[default: cpu, or gpu for cupy]"
 )
 root_option = click.option(
     "--root",

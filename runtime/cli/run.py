@@ -28,7 +28,7 @@ from .render import render_folder
 # Of each result, what `--json` prints. The stored file has the rest.
 PRINTED_FIELDS = (
     *("spec", "kind", "framework", "case", "settings", "fingerprint"),
-    *("status", "message", "verdict", "verdicts", "samples", "metrics"),
+    *("status", "message", "verdict", "verdicts", "findings", "samples", "metrics"),
 )
 
 
@@ -67,6 +67,7 @@ PRINTED_FIELDS = (
     metavar="SECONDS",
     help="Bounds one call of one variant.",
 )
+@click.option("--diagnose", is_flag=True, help="Say which optimisations the framework misses, and what each is worth.")
 @root_option
 @json_option
 def run(paths: tuple[str, ...], output: Path, root: Path | None, as_json: bool, **flags: Any) -> None:

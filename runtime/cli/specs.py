@@ -11,7 +11,6 @@ from ..errors import BadCall
 from .errors import for_every
 from .options import (
     DEFAULT_OUTPUT,
-    device_option,
     dtype_option,
     json_option,
     parse_frameworks,
@@ -69,14 +68,12 @@ def list_(paths: tuple[str, ...], root: Path | None) -> None:
 )
 @size_option
 @dtype_option
-@device_option
 @json_option
 def explain(
     path: str,
     frameworks: list[tuple[str, str | None]],
     sizes: dict[str, list[int]],
     dtype: str | None,
-    device: str,
     as_json: bool,
 ) -> None:
     """Show a spec's plans, their FLOPs, and source to paste."""
@@ -94,5 +91,5 @@ def explain(
     spec = compiler.check_spec(found[0].path)
     require_known_sizes(sizes, compiler.analyse(spec).sizes)
     problem = compiler.analyse(spec, {name: values[0] for name, values in sizes.items()}, dtype)
-    explanation = compiler.explain(problem, framework, device)
+    explanation = compiler.explain(problem, framework)
     click.echo(json.dumps(explanation.as_json(), indent=1) if as_json else explanation.as_text())

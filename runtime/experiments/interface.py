@@ -19,7 +19,7 @@ class Options:
 
     frameworks: Sequence[tuple[str, str | None]] = ()
     mode: str | None = None
-    device: str = "cpu"
+    device: str | None = None
     dtype: str | None = None
     threads: Sequence[int] = ()
     sizes: Mapping[str, Sequence[int]] = field(default_factory=dict)
@@ -28,6 +28,7 @@ class Options:
     cache: str = "warm"
     label: str | None = None
     timeout: float = 600.0
+    diagnose: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Case(Key):
     # Of the spec and its files when the run began.
     digest: str
     seed: int
+    diagnose: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Assessment:
     verdict: Verdict | None = None
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     message: str | None = None
+    findings: list[str] = field(default_factory=list)
 
 
 class Judge(Protocol):
@@ -81,6 +84,8 @@ class Variant(Protocol):
     record: VariantRecord
     # Whether it takes its memory from the process as it goes, and not from a pool or a GPU.
     memory_is_visible: bool
+    # Otherwise, what its framework reports for one call, if it does.
+    memory_meter: Callable[[Callable[[], object]], int] | None
 
     def prepare(self) -> Callable[[], object]:
         """Untimed, before every sample. Returns the timed call, which waits for its device."""

@@ -78,4 +78,6 @@ class Bench:
 
     def peak_memory(self, variant: str) -> int | None:
         station = self._stations[variant]
+        if meter := station.variant.memory_meter:
+            return meter(station.variant.prepare())
         return station.memory.result(station.variant.prepare)

@@ -52,6 +52,7 @@ class Measurement:
             "message": assessment.message,
             "verdict": assessment.verdict,
             "verdicts": assessment.verdicts,
+            "findings": assessment.findings,
             "samples": samples,
             "rounds": [list(times) for times in rounds],
             "metrics": metrics,

@@ -45,6 +45,10 @@ def print_results(results: Sequence[Result], out: Console) -> None:
     for table in tables(results):
         out.print()
         _print_table(table, out)
+    for result in results:
+        if result.findings:
+            out.print(plain(f"\n{result.spec} {format_point(result.case)} on {framework_title(result)}", "bold"))
+            out.print(plain("\n".join(f"  {finding}" for finding in result.findings)))
 
 
 def print_messages(results: Sequence[Result], out: Console) -> None:
@@ -72,7 +76,9 @@ def _print_table(table: Table, out: Console) -> None:
 
     alone = len(table.columns) == 1
     headers = [header for column in table.columns for header in (column.title, "loss")]
-    made = grid("spec", *headers, *(("positive", "best", "negative") if alone else ()))
+    made = grid(
+        "spec", *headers, *(("positive", "best", "negative", "plan's speed-up", "plan's error") if alone else ())
+    )
     for row in table.rows:
         name = row.spec.removeprefix(f"{folder}/") + ("" if common_sizes else f" {row.sizes}")
         cells = [cell for result in row.cells for cell in _verdict_cells(result)]
@@ -92,7 +98,11 @@ def _verdict_cells(result: Result | None) -> tuple[Text | str, str]:
 
 def _times(result: Result | None) -> list[str]:
     figures = [result.metric(name) for name in ("positive.time", "time", "negative.time")] if result else []
-    return ["" if seconds is None else format_seconds(seconds) for seconds in figures]
+    cells = ["" if seconds is None else format_seconds(seconds) for seconds in figures]
+    for name, form in (("plan_speedup", "{:,.1f}×"), ("positive.error", "{:.0e}")):
+        value = result.metric(name) if result else None
+        cells.append("" if value is None else form.format(value))
+    return cells
 
 
 def _score_line(column: Column) -> str:

@@ -115,6 +115,8 @@ class Result(Key):
     message: str | None = None
     verdict: Verdict | None = None
     verdicts: dict[str, Verdict] = field(default_factory=dict)
+    # Sentences for people, such as those of `--diagnose`.
+    findings: list[str] = field(default_factory=list)
     samples: dict[str, list[float]] = field(default_factory=dict)
     # The variants of each round in the order of their turns, which pairs the samples.
     rounds: list[list[str]] = field(default_factory=list)

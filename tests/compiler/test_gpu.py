@@ -66,7 +66,7 @@ FORMULAS = [
     ("trsm", "A.T @ inv(L)"),
     ("trsv", "solve(L, x)"),
     ("tridiagonal_product", "T @ A"),
-    ("tridiagonal_product", "T.T @ x"),
+    ("band_product", "T.T @ x"),
     ("potrf", "solve(S, A)"),
     ("getrs", "solve(C, A)"),
     ("getrs", "solve(C.T, x)"),

@@ -65,9 +65,8 @@ def data(spec, seed=0, order="C"):
 
 def _conditioned(function, worst):
     def checked(matrix, *others):
-        if matrix.size and not np.linalg.norm(np.linalg.pinv(matrix, 0), 2) * max(np.linalg.norm(matrix, 2), 1) < worst:
-            raise IllConditioned
-        if matrix.size and not matrix.any():
+        singular_values = np.linalg.svd(matrix, compute_uv=False)
+        if not singular_values[-1] > max(singular_values[0], 1) / worst:
             raise IllConditioned
         return function(matrix, *others)
 

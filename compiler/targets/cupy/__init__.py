@@ -68,6 +68,18 @@ class CupyTarget(InPlaceTarget):
         cupy = self.load()
         return int(cupy.cuda.runtime.memGetInfo()[0] + cupy.get_default_memory_pool().free_bytes())
 
+    def memory_meter(self, device: str) -> Callable[[Callable[[], object]], int]:
+        pool = self.load().get_default_memory_pool()
+
+        def measure(call: Callable[[], object]) -> int:
+            # An emptied pool grows to the most that the call holds, and stays there.
+            pool.free_all_blocks()
+            before = pool.total_bytes()
+            call()
+            return int(pool.total_bytes() - before)
+
+        return measure
+
     def versions(self) -> dict[str, str]:
         versions = super().versions() | {"nvmath-python": importlib.import_module("nvmath").__version__}
         if not self.has_gpu():

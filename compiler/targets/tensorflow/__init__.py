@@ -106,6 +106,17 @@ class TensorflowTarget(Target):
     def has_gpu(self) -> bool:
         return bool(self.load().config.list_physical_devices("GPU"))
 
+    def memory_meter(self, device: str) -> Callable[[Callable[[], object]], int]:
+        config, name = self.load().config.experimental, f"{device.upper()}:0"
+
+        def measure(call: Callable[[], object]) -> int:
+            config.reset_memory_stats(name)
+            before = config.get_memory_info(name)["current"]
+            call()
+            return max(0, int(config.get_memory_info(name)["peak"] - before))
+
+        return measure
+
     def threads_in_effect(self) -> dict[str, int]:
         threads = self.load().config.threading.get_intra_op_parallelism_threads()
         return super().threads_in_effect() | {"tensorflow": threads}

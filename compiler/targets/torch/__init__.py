@@ -95,6 +95,17 @@ class TorchTarget(Target):
     def device_memory(self, device: str) -> int | None:
         return int(self.load().cuda.mem_get_info()[0]) if device == "gpu" else None
 
+    def memory_meter(self, device: str) -> Callable[[Callable[[], object]], int] | None:
+        cuda = self.load().cuda
+
+        def measure(call: Callable[[], object]) -> int:
+            cuda.reset_peak_memory_stats()
+            before = cuda.memory_allocated()
+            call()
+            return int(cuda.max_memory_allocated() - before)
+
+        return measure if device == "gpu" else None
+
     def threads_in_effect(self) -> dict[str, int]:
         return super().threads_in_effect() | {"torch": self.load().get_num_threads()}
 

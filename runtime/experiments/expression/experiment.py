@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from specc.compiler import Problem, analyse, check_spec
+from specc.compiler.programs import blas_target
 from specc.compiler.targets import FRAMEWORKS, get_target
 from specc.schema import ExpressionSpec
 
@@ -50,18 +51,27 @@ class ExpressionExperiment:
                 kind="expression",
                 framework=framework,
                 case=dict(problem.sizes),
-                settings=Settings(mode, options.device, threads, problem.dtype, options.cache, options.label),
+                settings=Settings(mode, device, threads, problem.dtype, options.cache, options.label),
                 path=str(self._path),
                 digest=digest,
                 seed=options.seed,
+                diagnose=options.diagnose,
             )
             for framework, mode in chosen_modes(options)
+            for device in [options.device or get_target(framework).devices[0]]
             for threads in options.threads or [1]
             for problem in problems
         ]
 
     def environment(self, case: Case) -> Mapping[str, str]:
-        return get_target(case.framework).environment(case.settings.threads, case.settings.device)
+        # The worker serves other specs too, whose references may run on the device's BLAS.
+        settings = case.settings
+        targets = blas_target(settings.device), get_target(case.framework)
+        return {
+            name: value
+            for target in targets
+            for name, value in target.environment(settings.threads, settings.device).items()
+        }
 
     def judge(self, variants: Mapping[str, VariantRecord]) -> LossJudge:
         return LossJudge(variants)

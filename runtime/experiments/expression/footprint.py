@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from specc.compiler import Problem, Program
+from specc.compiler.programs import blas_target
 from specc.compiler.targets import get_target
 
 from ...errors import CaseFailure
@@ -26,7 +27,13 @@ def refuse_if_too_large(problem: Problem, programs: Collection[Program], framewo
         _require(problem, running + checking, available_memory(), "memory")
         return
     _require(problem, checking + outputs * itemsize, available_memory(), "memory")
-    _require(problem, running, get_target(framework).device_memory(device), "device memory")
+    _require(problem, running, _free_on_device(framework, device), "device memory")
+
+
+def _free_on_device(framework: str, device: str) -> int | None:
+    """TensorFlow cannot say, but CuPy, which runs the references, can."""
+    free = get_target(framework).device_memory(device)
+    return blas_target(device).device_memory(device) if free is None and blas_target(device).installed() else free
 
 
 def _elements(shapes: Iterable[tuple[int, ...]]) -> int:

@@ -6,6 +6,7 @@ from statistics import fmean, median
 
 from ...results.model import Metric, Result, VariantRecord, Verdict
 from ..interface import Assessment, Round
+from .diagnosis import Diagnosis, is_probe
 from .statistics import Estimate, log_ratio, quantile
 
 POSITIVE, NEGATIVE = REFERENCES = ("positive", "negative")
@@ -71,16 +72,19 @@ def _program(name: str, variant: VariantRecord) -> tuple[str | None, ...]:
 class LossJudge:
     def __init__(self, variants: Mapping[str, VariantRecord]) -> None:
         self._variants = variants
-        self._interfaces = [name for name in variants if name not in REFERENCES]
+        self._interfaces = [name for name in variants if name not in REFERENCES and not is_probe(name)]
         self._same_references = len({_program(name, variants[name]) for name in REFERENCES}) == 1
 
     def in_doubt(self, rounds: Sequence[Round]) -> list[str]:
+        return list(dict.fromkeys([*self._verdicts_in_doubt(rounds), *Diagnosis(self._variants, rounds).in_doubt()]))
+
+    def _verdicts_in_doubt(self, rounds: Sequence[Round]) -> list[str]:
         if self._same_references:
             return []
         evidence = _Evidence(rounds)
         if not evidence.separated:
             patience = ROUNDS_TO_SEPARATE if evidence.gap_is_real else ROUNDS_TO_FIND_A_GAP
-            return list(self._variants) if evidence.gap.count < patience else []
+            return [*REFERENCES, *self._interfaces] if evidence.gap.count < patience else []
         doubtful = [name for name in self._interfaces if evidence.verdict(name) == "inconclusive"]
         if not doubtful:
             return []
@@ -113,8 +117,11 @@ class LossJudge:
         named |= {f"{name}.{figure}": value for name in figures for figure, value in figures[name].items()}
         metrics = [Metric(name, value, "", False) for name, value in named.items()]
         metrics.append(Metric("time", median(evidence.samples[best]), "s", False))
+        as_written = evidence.samples.get("operator", evidence.samples[best])
+        metrics.append(Metric("plan_speedup", median(as_written) / median(positive), "×", False))
+        diagnosis = Diagnosis(self._variants, rounds)
         message = self._remarks(has_loss, verdicts[best], len(rounds))
-        return Assessment(metrics, verdicts[best], verdicts, message)
+        return Assessment([*metrics, *diagnosis.metrics()], verdicts[best], verdicts, message, [*diagnosis.findings()])
 
     def _remarks(self, has_loss: bool, verdict: Verdict, rounds: int) -> str | None:
         remarks = []

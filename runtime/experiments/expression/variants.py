@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from specc.compiler import Program, analyse, check_spec, variant_programs
+from specc.compiler.programs import blas_target, diagnostic_programs
 from specc.compiler.targets import FrameworkUnavailable, Target, get_target
 
 from ...errors import CaseFailure
@@ -15,17 +16,24 @@ from ...measure.memory import PeakMemory
 from ...results.model import Settings, VariantRecord
 from ..interface import Accuracy, Case, Platform
 from .check import Mismatch
+from .diagnosis import is_probe
 from .experiment import spec_digest
 from .footprint import refuse_if_too_large
 from .inputs import Inputs, make_inputs
 from .scoring import REFERENCES
+
+# Read and written once, this is several times any GPU's L2 cache.
+GPU_FLUSH_BYTES = 256 * 2**20
 
 
 @cache
 def _start_once(framework: str, settings: Settings) -> str | None:
     """Why the framework cannot run, if it cannot. Even a start that failed must not be repeated."""
     try:
-        get_target(framework).start(settings.threads, settings.device, settings.dtype or "float64")
+        target = get_target(framework)
+        target.start(settings.threads, settings.device, settings.dtype or "float64")
+        if settings.mode in target.modes:
+            target.warm_up(settings.mode, settings.device)
     except FrameworkUnavailable as error:
         return str(error)
     return None
@@ -46,9 +54,17 @@ def _pools_memory(target: Target) -> bool:
     return peak is not None and peak < ones.nbytes / 2
 
 
+@cache
+def _gpu_cache_filler(target: Target) -> Any:
+    return target.to_device(np.ones(GPU_FLUSH_BYTES // 4, np.float32), "gpu")
+
+
 def start(case: Case) -> Platform:
     target = _started(case.framework, case.settings)
-    return Platform(target.versions(), target.threads_in_effect())
+    versions = target.versions()
+    if check_spec(Path(case.path)).reference == "blas":
+        versions = _started(blas_target(case.settings.device).name, case.settings).versions() | versions
+    return Platform(versions, target.threads_in_effect())
 
 
 def build(case: Case) -> dict[str, "ProgramVariant"]:
@@ -60,6 +76,8 @@ def build(case: Case) -> dict[str, "ProgramVariant"]:
     programs = variant_programs(problem, case.framework, settings.mode, settings.device)
     if len(programs) == len(REFERENCES):
         raise CaseFailure("skipped", f"{case.framework} has none of the interfaces {', '.join(spec.interfaces)}")
+    if case.diagnose:
+        programs |= diagnostic_programs(problem, case.framework, settings.mode, programs["positive"])
     targets = {program.framework: _started(program.framework, settings) for program in programs.values()}
     for target in targets.values():
         target.reset()
@@ -74,18 +92,23 @@ def build(case: Case) -> dict[str, "ProgramVariant"]:
         for framework, target in targets.items()
     }
     return {
-        name: ProgramVariant(name, program, arrays[program.framework], inputs, settings.device)
+        name: ProgramVariant(name, program, arrays[program.framework], inputs, settings)
         for name, program in programs.items()
     }
 
 
 class ProgramVariant:
-    def __init__(self, name: str, program: Program, arrays: Mapping[str, Any], inputs: Inputs, device: str) -> None:
-        self._label = f"the {name} reference" if name in REFERENCES else f"the {name} interface"
+    def __init__(
+        self, name: str, program: Program, arrays: Mapping[str, Any], inputs: Inputs, settings: Settings
+    ) -> None:
+        device = settings.device
+        self._label = f"the {name} {'reference' if name in REFERENCES else 'plan' if is_probe(name) else 'interface'}"
         self._target = get_target(program.framework)
         self._arrays = {parameter: arrays[parameter] for parameter in program.parameters}
         self._inputs = inputs
         self.memory_is_visible = device == "cpu" and not _pools_memory(self._target)
+        self.memory_meter = None if self.memory_is_visible else self._target.memory_meter(device)
+        self._flushes_gpu = device == "gpu" and settings.cache == "cold"
         self.record = VariantRecord(
             source=program.source,
             framework=program.framework,
@@ -102,6 +125,8 @@ class ProgramVariant:
             wait(tuple(self._arrays.values()))
 
     def prepare(self) -> Callable[[], object]:
+        if self._flushes_gpu and (wait := self._target.waiter("gpu")):
+            wait(-_gpu_cache_filler(self._target))
         return self._call
 
     def finish(self, output: object) -> Accuracy:
