@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from itertools import product
 
-from specc.schema import ExpressionSpec, Fault, Position, SpecError, SpecSource, read_spec
+from specc.schema import ExpressionSpec, Fault, Position, SpecError, SpecSource, read_spec_as
 
 from .linalg.problem import Analyser
 
 
 def check_spec(source: SpecSource, sizes: Mapping[str, int] | None = None) -> ExpressionSpec:
     """Raises one SpecError with every fault: of the YAML, the syntax, and the shapes at each size of a sweep."""
-    reading = read_spec(source)
+    reading = read_spec_as(source, ExpressionSpec)
     faults = list(reading.faults)
     if spec := reading.spec:
         analyser = Analyser(spec)

@@ -3,9 +3,10 @@
 from .discovery import SpecFile, find_specs
 from .errors import Fault, Position, SpecError
 from .expression import OPTIMIZATIONS, DataFile, ExpressionSpec, OperandSpec
-from .loader import Reading, SpecSource, load_spec, read_spec
+from .loader import Reading, Spec, SpecSource, load_spec, read_spec, read_spec_as, spec_kind
 from .text import Text
 from .validation import json_schema
+from .yaml_file import spec_text
 
 __all__ = [
     "OPTIMIZATIONS",
@@ -15,6 +16,7 @@ __all__ = [
     "OperandSpec",
     "Position",
     "Reading",
+    "Spec",
     "SpecError",
     "SpecFile",
     "SpecSource",
@@ -23,4 +25,7 @@ __all__ = [
     "json_schema",
     "load_spec",
     "read_spec",
+    "read_spec_as",
+    "spec_kind",
+    "spec_text",
 ]

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeAlias, TypeVar, cast
 
-from .errors import Fault, SpecError, in_order
+from .errors import Fault, Position, SpecError, in_order
 from .expression import ExpressionSpec
 from .expression_reader import read_expression
 from .from_mapping import read_mapping
@@ -17,32 +17,35 @@ from .wording import choices_help, nearest, quoted
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 
-# A kind is a `<kind>.schema.json` and a function from its validated nodes to its typed spec.
-KINDS: dict[str, Callable[[Node, Path | None, list[Fault]], ExpressionSpec | None]] = {
+Spec: TypeAlias = ExpressionSpec
+OwnSpec = TypeVar("OwnSpec", bound=Spec, covariant=True)
+
+# A kind is a `<kind>.schema.json`, a member of `Spec`, and a function from its validated nodes to that type.
+KINDS: dict[str, Callable[[Node, Path | None, list[Fault]], Spec | None]] = {
     "expression": read_expression,
 }
 _DEFAULT_KIND = "expression"
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reading(Generic[OwnSpec]):
     """Every fault of a spec, and as much of it as could be read, so that its formulas can be checked."""
 
-    spec: ExpressionSpec | None
+    spec: OwnSpec | None
     faults: tuple[Fault, ...]
 
+    def whole(self) -> OwnSpec:
+        """Raises SpecError with every fault."""
+        if self.faults or self.spec is None:
+            raise SpecError(self.faults)
+        return self.spec
 
-def read_spec(source: SpecSource) -> Reading:
+
+def read_spec(source: SpecSource) -> Reading[Spec]:
     """Reads a file or a mapping. Bad input gives faults, and never an exception."""
     faults: list[Fault] = []
     try:
-        if isinstance(source, Mapping):
-            path, document = (
-                None,
-                read_mapping({"kind": _DEFAULT_KIND, "name": _DEFAULT_KIND, **source}, faults),
-            )
-        else:
-            path, document = Path(source), read_yaml(os.fspath(source), faults)
+        path, document = _document(source, faults)
         kind = _kind(document)
     except SpecError as error:
         return Reading(None, in_order([*faults, *error.faults]))
@@ -50,12 +53,32 @@ def read_spec(source: SpecSource) -> Reading:
     return Reading(spec, in_order(faults))
 
 
-def load_spec(source: SpecSource) -> ExpressionSpec:
-    """Reads a file or a mapping. Raises SpecError with every fault."""
+def read_spec_as(source: SpecSource, wanted: type[OwnSpec]) -> Reading[OwnSpec]:
+    """As `read_spec`, for a caller that serves one kind. A spec of another kind is a fault."""
     reading = read_spec(source)
-    if reading.faults or reading.spec is None:
-        raise SpecError(reading.faults)
-    return reading.spec
+    if reading.spec is None or isinstance(reading.spec, wanted):
+        return cast(Reading[OwnSpec], reading)
+    place = Position("<spec>" if isinstance(source, Mapping) else os.fspath(source))
+    return Reading(None, (Fault(place, f"a spec of kind {spec_kind(source)} cannot be used here"),))
+
+
+def load_spec(source: SpecSource) -> Spec:
+    """Reads a file or a mapping. Raises SpecError with every fault."""
+    return read_spec(source).whole()
+
+
+def spec_kind(source: SpecSource) -> str:
+    """The kind whose reader takes the spec, and so reports its faults."""
+    try:
+        return _kind(_document(source, [])[1])
+    except SpecError:
+        return _DEFAULT_KIND
+
+
+def _document(source: SpecSource, faults: list[Fault]) -> tuple[Path | None, Node]:
+    if isinstance(source, Mapping):
+        return None, read_mapping({"kind": _DEFAULT_KIND, "name": _DEFAULT_KIND, **source}, faults)
+    return Path(source), read_yaml(os.fspath(source), faults)
 
 
 def _kind(document: Node) -> str:

@@ -52,6 +52,11 @@ def read_source(name: str) -> Source:
     return source
 
 
+def spec_text(path: Path) -> str:
+    """A spec as it was typed, to be kept with its results."""
+    return read_source(str(path)).text
+
+
 def events(source: Source) -> Iterator[yaml.Event]:
     """Raises SpecError where the text stops being YAML."""
     try:

@@ -1,6 +1,6 @@
 """Flags that several commands share, and the parsing of lists in them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import click
@@ -46,11 +46,15 @@ def _parse_sizes(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) 
     return sizes
 
 
-def require_known_sizes(asked: Iterable[str], known: Collection[str]) -> None:
-    for name in asked:
-        if name not in known:
-            others = f"the sizes are {', '.join(sorted(known))}" if known else "none has `sizes`"
-            raise BadCall(f"--size {name} affects no spec here: {others}")
+def require_flags_apply(flags: Mapping[str, object], kinds: Iterable[str]) -> None:
+    """A flag that is some kinds' own must have a spec of one of them to act on."""
+    from ..experiments import KINDS
+
+    present = set(kinds)
+    for parameter in click.get_current_context().command.params:
+        owners = [name for name, kind in KINDS.items() if parameter.name in kind.FLAGS]
+        if owners and flags.get(parameter.name or "") and present.isdisjoint(owners):
+            raise BadCall(f"{parameter.opts[-1]} affects no spec here: it is for {' and '.join(owners)} specs")
 
 
 size_option = click.option(

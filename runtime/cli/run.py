@@ -19,7 +19,7 @@ from .options import (
     json_option,
     parse_counts,
     parse_frameworks,
-    require_known_sizes,
+    require_flags_apply,
     root_option,
     size_option,
 )
@@ -73,8 +73,9 @@ PRINTED_FIELDS = (
 def run(paths: tuple[str, ...], output: Path, root: Path | None, as_json: bool, **flags: Any) -> None:
     """Check, time, score, store and render specs."""
     from ..experiments import load_experiment
-    from ..experiments.interface import Options
-    from ..report.terminal import console, plain, print_messages, print_results
+    from ..experiments.interface import Options, require_known_sizes
+    from ..report.terminal import console, plain, print_messages
+    from ..report.views import print_results
     from ..results.machine import usable_cores
     from ..results.model import FORMAT
     from ..results.scores import suite_scores
@@ -87,6 +88,7 @@ def run(paths: tuple[str, ...], output: Path, root: Path | None, as_json: bool, 
     if max(options.threads, default=1) > usable_cores():
         raise BadCall(f"--threads {max(options.threads)} is more than the {usable_cores()} cores that can be used")
     experiments = for_every(find_specs(paths, root=root, exclude=[output]), load_experiment)
+    require_flags_apply(flags, [experiment.kind for experiment in experiments])
     cases = for_every(experiments, lambda experiment: experiment.cases(options))
     jobs = [(experiment, case) for experiment, own in zip(experiments, cases, strict=True) for case in own]
     require_known_sizes(options.sizes, {name for _, case in jobs for name in case.case})

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,7 +15,7 @@ from .options import (
     dtype_option,
     json_option,
     parse_frameworks,
-    require_known_sizes,
+    require_flags_apply,
     root_option,
     size_option,
 )
@@ -25,10 +26,9 @@ from .options import (
 @root_option
 def validate(paths: tuple[str, ...], root: Path | None) -> None:
     """Check specs without running any of their code."""
-    from specc.compiler import check_spec
+    from ..experiments import load_experiment
 
-    found = find_specs(paths, root=root, exclude=[DEFAULT_OUTPUT])
-    count = len(for_every(found, lambda file: check_spec(file.path)))
+    count = len(for_every(find_specs(paths, root=root, exclude=[DEFAULT_OUTPUT]), load_experiment))
     click.echo("1 spec is valid" if count == 1 else f"{count} specs are valid")
 
 
@@ -37,23 +37,28 @@ def validate(paths: tuple[str, ...], root: Path | None) -> None:
 @root_option
 def list_(paths: tuple[str, ...], root: Path | None) -> None:
     """Show specs (the built-in ones by default), frameworks and devices."""
-    from specc.compiler import check_spec
-
+    from ..experiments import KINDS, load_experiment
+    from ..experiments.interface import Listing
     from ..report.terminal import console, grid, plain
     from .frameworks import framework_rows
 
     found = find_specs(paths or ["builtin:"], root=root, exclude=[DEFAULT_OUTPUT])
-    specs = grid("spec", "name", "sizes", "dtype", "interfaces")
-    for file, spec in zip(found, for_every(found, lambda file: check_spec(file.path)), strict=True):
-        sizes = " ".join(f"{name}={','.join(map(str, values))}" for name, values in spec.sizes.items())
-        specs.add_row(*map(plain, (file.id, spec.name, sizes, spec.dtype, ", ".join(spec.interfaces))))
+    specs = [
+        (file.id, experiment.kind, experiment.about.name, experiment.summary())
+        for file, experiment in zip(found, for_every(found, load_experiment), strict=True)
+    ]
+    listings = [
+        Listing(("spec", "kind", "name", "measures"), specs),
+        *(listing for kind in KINDS.values() for listing in kind.listings()),
+        Listing(("framework", "version", "modes", "devices"), framework_rows()),
+    ]
     out = console()
-    out.print(specs)
-    out.print()
-    frameworks = grid("framework", "version", "modes", "devices")
-    for row in framework_rows():
-        frameworks.add_row(*map(plain, row))
-    out.print(frameworks)
+    for listing in listings:
+        table = grid(*listing.headers)
+        for row in listing.rows:
+            table.add_row(*map(plain, row))
+        out.print(table)
+        out.print()
 
 
 @click.command()
@@ -69,27 +74,18 @@ def list_(paths: tuple[str, ...], root: Path | None) -> None:
 @size_option
 @dtype_option
 @json_option
-def explain(
-    path: str,
-    frameworks: list[tuple[str, str | None]],
-    sizes: dict[str, list[int]],
-    dtype: str | None,
-    as_json: bool,
-) -> None:
+def explain(path: str, as_json: bool, **flags: Any) -> None:
     """Show a spec's plans, their FLOPs, and source to paste."""
-    from specc import compiler
-
-    from ..experiments.expression.experiment import chosen_modes
+    from ..experiments import load_experiment
     from ..experiments.interface import Options
 
+    options = Options(**flags)
     found = find_specs([path])
     if len(found) > 1:
         raise BadCall(f"explain takes one spec, and {path} holds {len(found)}")
-    if len(frameworks) > 1:
+    if len(options.frameworks) > 1:
         raise BadCall("explain takes one framework")
-    ((framework, _),) = chosen_modes(Options(frameworks=frameworks))
-    spec = compiler.check_spec(found[0].path)
-    require_known_sizes(sizes, compiler.analyse(spec).sizes)
-    problem = compiler.analyse(spec, {name: values[0] for name, values in sizes.items()}, dtype)
-    explanation = compiler.explain(problem, framework)
+    experiment = load_experiment(found[0])
+    require_flags_apply(flags, [experiment.kind])
+    explanation = experiment.explain(options)
     click.echo(json.dumps(explanation.as_json(), indent=1) if as_json else explanation.as_text())

@@ -1,13 +1,19 @@
-"""The kinds of spec, each turned into an experiment."""
+"""The kinds of spec, each turned into an experiment.
 
-from specc.schema import SpecFile
+A kind is registered in three places: `schema.loader.KINDS`, `KINDS` here, and `report.views.VIEWS`.
+A flag of its own is a field of `Options`, an option of `specc run`, and an entry in its `FLAGS`.
+"""
+
+from specc.schema import SpecFile, spec_kind
 
 from . import expression
 from .interface import Experiment, Kind
 
-KINDS: dict[str, Kind] = {"expression": expression}
+KINDS: dict[str, Kind] = {
+    "expression": expression,
+}
 
 
 def load_experiment(file: SpecFile) -> Experiment:
-    """Raises SpecError with every fault of the spec."""
-    return expression.ExpressionExperiment(file.path, file.id)
+    """Runs none of the spec's code. Raises SpecError with every fault."""
+    return KINDS[spec_kind(file.path)].load(file)

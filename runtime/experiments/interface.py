@@ -3,10 +3,13 @@
 The runner holds an Experiment and never touches an array. A worker rebuilds each Case as its Variants.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
+from specc.schema import SpecFile
+
+from ..errors import BadCall
 from ..results.model import About, Key, Metric, Result, VariantRecord, Verdict
 
 # Seconds a call, by variant, in the order of their turns.
@@ -31,6 +34,13 @@ class Options:
     diagnose: bool = False
 
 
+def require_known_sizes(asked: Iterable[str], known: Collection[str]) -> None:
+    for name in asked:
+        if name not in known:
+            others = f"the sizes are {', '.join(sorted(known))}" if known else "none has `sizes`"
+            raise BadCall(f"--size {name} affects no spec here: {others}")
+
+
 @dataclass(frozen=True)
 class Case(Key):
     """All that a worker needs to rebuild one case."""
@@ -40,6 +50,8 @@ class Case(Key):
     digest: str
     seed: int
     diagnose: bool = False
+    # What else its own kind needs to know, as JSON.
+    details: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -60,10 +72,23 @@ class Judge(Protocol):
     def assess(self, rounds: Sequence[Round], fixed_count: bool) -> Assessment: ...
 
 
+class Explanation(Protocol):
+    def as_json(self) -> Mapping[str, Any]: ...
+
+    def as_text(self) -> str: ...
+
+
 class Experiment(Protocol):
     """One spec, as the runner sees it."""
 
+    kind: str
     about: About
+
+    def summary(self) -> str:
+        """One line for `specc list`."""
+
+    def explain(self, options: Options) -> Explanation:
+        """For `specc explain`. Raises BadCall where there is nothing to explain."""
 
     def cases(self, options: Options) -> list[Case]:
         """Raises SpecError or BadCall if the options do not suit the spec."""
@@ -102,8 +127,26 @@ class Platform:
     threads_in_effect: dict[str, int] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Listing:
+    """A table for `specc list`."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
 class Kind(Protocol):
-    """The package of one kind of spec."""
+    """The package of one kind of spec. Importing it loads no array library."""
+
+    # The fields of Options that it obeys, of those that not every kind does.
+    # One that is given, and that no kind in the run obeys, is an error.
+    FLAGS: frozenset[str]
+
+    def load(self, file: SpecFile) -> Experiment:
+        """Checks the spec without running any of its code. Raises SpecError with every fault."""
+
+    def listings(self) -> Sequence[Listing]:
+        """What it offers besides specs, such as scenarios and kernels."""
 
     def start(self, case: Case) -> Platform:
         """In a worker: load what the case runs on."""

@@ -1,31 +1,31 @@
-"""The page of a results folder, from its stored results alone."""
+"""The pages of a results folder, from its stored results alone."""
 
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
+from ..errors import BadCall
 from ..results.model import Result
 from ..results.store import newest, write_atomically
-from ..units import format_bytes, format_seconds
-from .chart import loss_chart
-from .summary import outcome, tables
-
-_PLOTLY = "plotly.min.js"
+from .pages import PLOTLY, Pages
+from .summary import grouped
+from .views import by_view
 
 
 def render_site(results: Sequence[Result], output: Path) -> Path:
-    """Writes the page for results that come oldest first, and returns its path."""
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(seconds=format_seconds, bytes=format_bytes, outcome=outcome, chart=loss_chart)
-    page = templates.get_template("index.html.j2").render(tables=tables(newest(results)), plotly=_PLOTLY)
-    write_atomically(output / _PLOTLY, (files("plotly") / "package_data" / _PLOTLY).read_text("utf-8"))
-    write_atomically(output / "index.html", page)
+    """Writes the pages for results that come oldest first, and returns the path of the index."""
+    pages = Pages()
+    sections = []
+    for view, own in by_view(newest(results)):
+        sections.append(Markup(view.index_section(own, pages)))
+        for spec, of_spec in grouped(own, lambda result: result.spec).items():
+            for name, text in view.spec_files(of_spec, pages).items():
+                if {"", ".", ".."} & set(spec.split("/")) or "\0" in spec:
+                    raise BadCall(f"a stored result has the spec id {spec!r:.60}, which is no path inside {output}")
+                (output / spec).mkdir(parents=True, exist_ok=True)
+                write_atomically(output / spec / name, text)
+    write_atomically(output / PLOTLY, (files("plotly") / "package_data" / PLOTLY).read_text("utf-8"))
+    write_atomically(output / "index.html", pages.render("index.html.j2", sections=sections))
     return output / "index.html"

@@ -45,14 +45,14 @@ class Table:
 def tables(results: Iterable[Result]) -> list[Table]:
     """One for each machine and point of a sweep, so that no score mixes those. Each key must come once."""
     arranged = []
-    for machine, own in _grouped(results, lambda result: result.provenance.machine).items():
+    for machine, own in grouped(results, lambda result: result.provenance.machine).items():
         swept = _swept_names(own)
 
         def point(result: Result, swept: set[str] = swept) -> str:
             return format_point({name: value for name, value in result.case.items() if name in swept})
 
         # Padding puts n=500 before n=1000.
-        for label, group in sorted(_grouped(own, point).items(), key=lambda item: (len(item[0]), item[0])):
+        for label, group in sorted(grouped(own, point).items(), key=lambda item: (len(item[0]), item[0])):
             arranged.append(_table(machine, label, group))
     return arranged
 
@@ -71,7 +71,7 @@ def framework_title(key: Key) -> str:
     return f"{key.framework}:{key.settings.mode}" if key.settings.mode else key.framework
 
 
-def _grouped(items: Iterable[Item], label: Callable[[Item], Label]) -> dict[Label, list[Item]]:
+def grouped(items: Iterable[Item], label: Callable[[Item], Label]) -> dict[Label, list[Item]]:
     groups = defaultdict(list)
     for item in items:
         groups[label(item)].append(item)
@@ -86,7 +86,7 @@ def _swept_names(results: Iterable[Result]) -> set[str]:
     return {name for (_, name), seen in values.items() if len(seen) > 1}
 
 
-def _setting_phrases(result: Result) -> list[str]:
+def setting_phrases(result: Result) -> list[str]:
     settings = asdict(result.settings)
     settings["threads"] = f"{result.settings.threads} thread{'s' * (result.settings.threads != 1)}"
     settings["cache"] = f"{result.settings.cache} cache"
@@ -98,8 +98,8 @@ def _row_key(result: Result) -> tuple[str, str]:
 
 
 def _table(machine: Machine | None, point: str, results: Sequence[Result]) -> Table:
-    suites = list(_grouped(results, lambda result: (result.framework, result.settings)).values())
-    phrases = [_setting_phrases(suite[0]) for suite in suites]
+    suites = list(grouped(results, lambda result: (result.framework, result.settings)).values())
+    phrases = [setting_phrases(suite[0]) for suite in suites]
     shared = [phrase for phrase in phrases[0] if all(phrase in own for own in phrases)]
     columns = [
         Column(
@@ -112,7 +112,7 @@ def _table(machine: Machine | None, point: str, results: Sequence[Result]) -> Ta
     cells = [{_row_key(result): result for result in suite} for suite in suites]
     rows = [
         Row(spec, group[-1].about, sizes, [column.get((spec, sizes)) for column in cells])
-        for (spec, sizes), group in _grouped(results, _row_key).items()
+        for (spec, sizes), group in grouped(results, _row_key).items()
     ]
     rows.sort(key=lambda row: (row.about.group or "", row.spec))
     return Table(machine, ", ".join(filter(None, [point, *shared])), columns, rows)

@@ -1,6 +1,5 @@
-"""Results as tables in the terminal."""
+"""What every kind's output in the terminal is made of."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -10,8 +9,8 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from ..results.model import Result
-from ..units import format_point, format_seconds
-from .summary import Column, Table, framework_title, outcome, tables
+from ..units import format_point
+from .summary import framework_title, outcome
 
 _STYLES = {"pass": "green", "fail": "yellow", "inconclusive": "cyan", "skipped": "dim", "ok": ""}
 # Where there is no terminal to fit, lines are not wrapped.
@@ -41,16 +40,6 @@ def styled_outcome(result: Result) -> Text:
     return plain(outcome(result), _STYLES.get(result.verdict or result.status, "bold red"))
 
 
-def print_results(results: Sequence[Result], out: Console) -> None:
-    for table in tables(results):
-        out.print()
-        _print_table(table, out)
-    for result in results:
-        if result.findings:
-            out.print(plain(f"\n{result.spec} {format_point(result.case)} on {framework_title(result)}", "bold"))
-            out.print(plain("\n".join(f"  {finding}" for finding in result.findings)))
-
-
 def print_messages(results: Sequence[Result], out: Console) -> None:
     """Each message once, however many cases it ended."""
     cases = defaultdict(list)
@@ -64,52 +53,3 @@ def print_messages(results: Sequence[Result], out: Console) -> None:
         where = f"{first.spec} {format_point(first.case)}".strip()
         others = f" and {len(same) - 1} more" if len(same) > 1 else ""
         out.print(plain(f"{status}: {where}{others} on {framework}: {message}"), soft_wrap=True)
-
-
-def _print_table(table: Table, out: Console) -> None:
-    # What every row shares goes in the caption, to leave room for several frameworks.
-    folder = posixpath.commonpath([posixpath.dirname(row.spec) for row in table.rows])
-    sizes = {row.sizes for row in table.rows}
-    common_sizes = sizes.pop() if len(sizes) == 1 else ""
-    caption = [folder, "" if common_sizes in table.caption else common_sizes, table.caption]
-    out.print(plain(", ".join(filter(None, caption)), "bold"))
-
-    alone = len(table.columns) == 1
-    headers = [header for column in table.columns for header in (column.title, "loss")]
-    made = grid(
-        "spec", *headers, *(("positive", "best", "negative", "plan's speed-up", "plan's error") if alone else ())
-    )
-    for row in table.rows:
-        name = row.spec.removeprefix(f"{folder}/") + ("" if common_sizes else f" {row.sizes}")
-        cells = [cell for result in row.cells for cell in _verdict_cells(result)]
-        made.add_row(plain(name), *cells, *(_times(row.cells[0]) if alone else ()))
-    out.print(made)
-    out.print()
-    for column in table.columns:
-        out.print(plain(f"{column.title}: {_score_line(column)}"))
-
-
-def _verdict_cells(result: Result | None) -> tuple[Text | str, str]:
-    if result is None:
-        return "", ""
-    loss = result.metric("loss")
-    return styled_outcome(result), "" if loss is None else f"{loss:.3f}"
-
-
-def _times(result: Result | None) -> list[str]:
-    figures = [result.metric(name) for name in ("positive.time", "time", "negative.time")] if result else []
-    cells = ["" if seconds is None else format_seconds(seconds) for seconds in figures]
-    for name, form in (("plan_speedup", "{:,.1f}×"), ("positive.error", "{:.0e}")):
-        value = result.metric(name) if result else None
-        cells.append("" if value is None else form.format(value))
-    return cells
-
-
-def _score_line(column: Column) -> str:
-    parts = [
-        f"{value} {name}" if isinstance(value, int) else f"{name.replace('_', ' ')} {value:.3f}"
-        for name, value in column.scores.items()
-    ]
-    if column.unscored:
-        parts.append(f"{column.unscored} of {len(column.results)} without a score")
-    return ", ".join(parts)

@@ -11,7 +11,8 @@ from rich.console import Console
 
 from specc.runtime.report.site import render_site
 from specc.runtime.report.summary import outcome, tables
-from specc.runtime.report.terminal import print_messages, print_results
+from specc.runtime.report.terminal import print_messages
+from specc.runtime.report.views import print_results
 from specc.runtime.results.model import About
 from specc.runtime.results.store import RunFolder, newest, read_results
 

@@ -2,11 +2,23 @@
 
 from collections.abc import Mapping
 
-from ..interface import Case, Platform, Variant
+from specc.schema import SpecFile
+
+from ..interface import Case, Experiment, Listing, Platform, Variant
 from .experiment import ExpressionExperiment
 from .scoring import suite_scores
 
-__all__ = ["ExpressionExperiment", "build", "start", "suite_scores"]
+__all__ = ["FLAGS", "ExpressionExperiment", "build", "listings", "load", "start", "suite_scores"]
+
+FLAGS = frozenset({"frameworks", "mode", "dtype", "sizes", "diagnose"})
+
+
+def load(file: SpecFile) -> Experiment:
+    return ExpressionExperiment(file.path, file.id)
+
+
+def listings() -> list[Listing]:
+    return []
 
 
 def start(case: Case) -> Platform:

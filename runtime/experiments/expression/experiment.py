@@ -4,30 +4,38 @@ from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 
-import yaml
-
-from specc.compiler import Problem, analyse, check_spec
+from specc.compiler import Explanation, Problem, analyse, check_spec, explain
 from specc.compiler.programs import blas_target
 from specc.compiler.targets import FRAMEWORKS, get_target
-from specc.schema import ExpressionSpec
+from specc.schema import ExpressionSpec, spec_text
 
 from ...errors import BadCall
 from ...results.machine import digest_files
 from ...results.model import About, Settings, VariantRecord
-from ..interface import Case, Options
+from ..interface import Case, Options, require_known_sizes
 from .scoring import LossJudge
 
 DEFAULT_FRAMEWORK = "numpy"
 
 
 class ExpressionExperiment:
+    kind = "expression"
+
     def __init__(self, path: Path, spec_id: str) -> None:
         self.spec = check_spec(path)
         self._path = path.absolute()
         self._id = spec_id
-        # The encoding is the one that PyYAML found when it read the spec.
-        text = path.read_bytes().decode(yaml.reader.Reader(path.read_bytes()).encoding or "utf-8")
-        self.about = About(self.spec.name, self.spec.description, self.spec.group, text.lstrip("\ufeff"))
+        self.about = About(self.spec.name, self.spec.description, self.spec.group, spec_text(path))
+
+    def summary(self) -> str:
+        sizes = " ".join(f"{name}={','.join(map(str, values))}" for name, values in self.spec.sizes.items())
+        return "; ".join(filter(None, [sizes, self.spec.dtype, ", ".join(self.spec.interfaces)]))
+
+    def explain(self, options: Options) -> Explanation:
+        ((framework, _),) = chosen_modes(options)
+        require_known_sizes(options.sizes, analyse(self.spec).sizes)
+        sizes = {name: values[0] for name, values in options.sizes.items()}
+        return explain(analyse(self.spec, sizes, options.dtype), framework)
 
     def problems(self, options: Options) -> list[Problem]:
         """The spec at each point of its sweep."""
