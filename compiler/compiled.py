@@ -27,13 +27,14 @@ class CheckedFunction:
 
     def __init__(self, program: Program, problem: Problem, device: str, check: bool) -> None:
         self.source, self.flops, self.kernels = program.source, program.flops, program.kernels
+        self.rewrites = program.plan.rewrites
         self.unchecked = program.build()
         self._target, self._problem, self._device, self._check = program.target, problem, device, check
         self._dtype = self._target.dtype_of(problem.dtype)
         self._shapes = [(name, operand.shape) for name, operand in problem.operands.items()]
         self._defaults: dict[str, Any] = {}
         self._array_type: Any = None
-        factorises = any(call.traits.factorises for call in program.plan.calls)
+        factorises = any(call.traits.factorises for call in (*problem.written.calls, *program.plan.calls))
         self._may_hide_failure = factorises and not self._target.reports_singularity
 
     def __call__(self, /, *ordered: Any, **named: Any) -> Any:
@@ -47,10 +48,7 @@ class CheckedFunction:
             arguments.append(value)
         if self._check:
             self._check_properties(arguments)
-        result = self.unchecked(*arguments)
-        if self._may_hide_failure:
-            self._refuse_garbage(result, arguments)
-        return result
+        return self._watched(arguments) if self._may_hide_failure else self.unchecked(*arguments)
 
     def _completed(self, ordered: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Any]:
         operands = self._problem.operands

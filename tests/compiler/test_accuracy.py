@@ -1,0 +1,120 @@
+"""No rewrite loses accuracy that the formula as written has, even on values chosen to break it."""
+
+import numpy as np
+import pytest
+from formulas import spec
+
+from specc.compiler import compile_spec
+from specc.compiler.linalg import planner
+
+pytestmark = pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-18, reason="no extended precision here")
+
+N, K = 60, 8
+# The plan may be this much worse than the formula, or than this many roundings if the formula is exact.
+FACTOR, FLOOR = 100, 1e-13
+
+
+@pytest.fixture(autouse=True)
+def guarded_plans_at_any_size(monkeypatch):
+    monkeypatch.setattr(planner, "GUARDED_FLOPS", 0)
+
+
+def precise_inverse(matrix):
+    """Gauss-Jordan with pivoting, in extended precision."""
+    order = len(matrix)
+    work = np.hstack([matrix, np.eye(order)]).astype(np.longdouble)
+    for column in range(order):
+        pivot = column + np.abs(work[column:, column]).argmax()
+        work[[column, pivot]] = work[[pivot, column]]
+        work[column] /= work[column, column]
+        others = np.arange(order) != column
+        work[others] -= np.outer(work[others, column], work[column])
+    return work[:, order:]
+
+
+def with_singular_values(rng, rows, columns, smallest):
+    rank = min(rows, columns)
+    left, right = (np.linalg.qr(rng.standard_normal((length, rank)))[0] for length in (rows, columns))
+    return left * np.geomspace(1, smallest, rank) @ right.T
+
+
+def definite(rng, order, smallest):
+    root = with_singular_values(rng, order, order, smallest**0.5)
+    return (root @ root.T + root @ root.T) / 2
+
+
+def values(rng, tiny, kind):
+    """`kind` says which operand is made extreme."""
+    operands = {
+        "U": rng.standard_normal((N, K)),
+        "W": rng.standard_normal((K, N)) / N,
+        "a": np.float64(1),
+        "D": np.diag(rng.uniform(1, 2, N)),
+        "S": definite(rng, N, 0.3),
+        "R": definite(rng, K, 0.3),
+        "x": rng.standard_normal(N),
+        "y": rng.standard_normal(K),
+        **{name: with_singular_values(rng, N, N, tiny**0.5 if kind == "factors" else 0.5) for name in "ABC"},
+    }
+    if kind in ("regulariser", "selection", "rank"):
+        operands |= {"a": np.float64(tiny), "R": operands["R"] * tiny, "D": operands["D"] * tiny}
+    if kind == "selection":
+        operands["U"] = np.eye(N)[:, :K] * rng.uniform(1, 2, K)
+    if kind == "rank":
+        operands["U"] = with_singular_values(rng, N, K, tiny**0.5)
+    if kind == "entry":
+        operands["D"][0, 0] = tiny
+    if kind == "prior":
+        scale = np.where(np.arange(N) < K, tiny**-0.5, 1)
+        operands["S"] = operands["S"] * np.outer(scale, scale)
+    if kind == "definite":
+        operands |= {"S": definite(rng, N, tiny), "R": definite(rng, K, tiny)}
+    return operands
+
+
+DECLARED = {"U": (N, K), "W": (K, N), "a": ("positive",), "D": (N, N, "diagonal", "positive"), "x": (N,), "y": (K,)}
+DECLARED |= {"S": (N, N, "spd"), "R": (K, K, "spd"), **dict.fromkeys("ABC", (N, N))}
+RULES = {
+    "inv(U @ U.T + a * eye(60)) @ (U @ y + a * x)": "Woodbury identity",
+    "inv(U @ U.T + a * eye(60)) @ x": "Woodbury identity",
+    "inv(U @ U.T + D)": "Woodbury identity",
+    "inv(D + U @ W) @ x": "Woodbury identity",
+    "inv(D + U @ R @ U.T) @ x": "Woodbury identity",
+    "inv(inv(S) + U @ inv(R) @ U.T)": "Woodbury identity",
+    "inv(U @ U.T + a * eye(60)) @ U @ y": "push-through identity",
+    "inv(inv(S) + U @ inv(R) @ U.T) @ U @ inv(R) @ y": "push-through identity",
+    "inv(A) @ inv(B) @ inv(C)": "product of inverses",
+    "inv(A @ B) @ x": "inverse of a product",
+    "A @ S @ A.T": "splitting a definite factor",
+    "inv(U.T @ inv(S) @ U) @ U.T @ inv(S) @ x": "Cholesky solve",
+    "(eye(60) - S @ U @ inv(U.T @ S @ U + R) @ U.T) @ S": "distributing",
+    "(eye(60) - U @ W) @ S @ (eye(60) - U @ W).T": "symmetric rank-2k update",
+}
+
+
+def errors(formula, framework, kind, tiny):
+    compiled = compile_spec(spec(formula, **DECLARED), framework)
+    for seed in range(3):
+        operands = values(np.random.default_rng(seed), tiny, kind)
+        precise = {name: np.asarray(value, np.longdouble) for name, value in operands.items()}
+        true = eval(formula, {"inv": precise_inverse, "eye": np.eye}, precise)
+        results = (np.asarray(function(**operands)) for function in (compiled.positive, compiled.written))
+        yield [float(np.linalg.norm(result - true) / np.linalg.norm(true)) for result in results]
+
+
+@pytest.mark.parametrize("formula", RULES)
+@pytest.mark.parametrize("kind", ["regulariser", "selection", "rank", "entry", "prior", "definite", "factors"])
+def test_the_plan_is_as_accurate_as_the_formula(formula, kind):
+    assert RULES[formula] in compile_spec(spec(formula, **DECLARED)).positive.rewrites
+    for tiny in (1e-2, 1e-4, 1e-7, 1e-11):
+        planned, written = np.max(list(errors(formula, "numpy", kind, tiny)), axis=0)
+        assert planned <= FACTOR * max(written, FLOOR), tiny
+
+
+@pytest.mark.parametrize("framework", ["jax", "torch:eager", "torch:script", "tensorflow"])
+@pytest.mark.parametrize(("kind", "tiny"), [("entry", 1), ("entry", 1e-13), ("entry", 0), ("selection", 1e-11)])
+def test_frameworks_that_cannot_raise_fall_back_too(framework, kind, tiny):
+    formula = "inv(D + U @ U.T) @ (U @ y + D @ x)"
+    assert "Woodbury identity" in compile_spec(spec(formula, **DECLARED), framework).positive.rewrites
+    planned, written = np.max(list(errors(formula, framework, kind, tiny)), axis=0)
+    assert planned <= FACTOR * max(written, FLOOR)
