@@ -106,16 +106,22 @@ class CheckedFunction:
             if operand.properties:
                 _require_properties(operand, self._target.to_host(value))
 
-    def _refuse_garbage(self, result: Any, arguments: list[Any]) -> None:
-        """These frameworks fill a failed factorisation with NaN, and carry on."""
-        import numpy
+    def _watched(self, arguments: list[Any]) -> Any:
+        """A failed factorisation raises NumPy's error, where the framework raises its own or carries on with NaN."""
+        from numpy.linalg import LinAlgError
 
+        target = self._target
+        cause = "a matrix that the formula factorises or inverts is singular or not positive definite"
+        try:
+            result = self.unchecked(*arguments)
+        except Exception as error:
+            if target.is_failed_factorisation(error):
+                raise LinAlgError(cause) from error
+            raise
         outputs = result if isinstance(result, tuple) else (result,)
-        if not all(map(self._target.is_finite, outputs)) and all(map(self._target.is_finite, arguments)):
-            raise numpy.linalg.LinAlgError(
-                "the result is not finite: a matrix that the formula factorises or inverts is singular "
-                "or not positive definite, or a value is out of range"
-            )
+        if not all(map(target.is_finite, outputs)) and all(map(target.is_finite, arguments)):
+            raise LinAlgError(f"the result is not finite: {cause}, or a value is out of range")
+        return result
 
 
 def _require_properties(operand: Operand, data: Any) -> None:

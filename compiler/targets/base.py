@@ -189,6 +189,10 @@ class Target(ABC):
 
         return numpy.dtype(dtype)
 
+    def is_failed_factorisation(self, error: Exception) -> bool:
+        """Compiled modes wrap their errors, so only the message tells."""
+        return any(words in str(error) for words in ("singular", "not invertible", "positive-definite", "is zero"))
+
     def is_finite(self, array: Any) -> bool:
         import numpy
 

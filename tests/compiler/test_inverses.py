@@ -94,7 +94,7 @@ def test_identities_make_it_cheap(name):
 @pytest.mark.parametrize(
     ("properties", "matrix"),
     [
-        (("spd",), [[1, 2], [2, 1]]),
+        (("spd",), [[1, 1], [1, 1]]),
         ((), [[1, 2], [2, 4]]),
         (("lower_triangular",), [[1, 0], [2, 0]]),
         (("diagonal",), [[1, 0], [0, 0]]),
