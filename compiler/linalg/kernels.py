@@ -141,6 +141,7 @@ KERNELS: dict[str, Kernel] = {
     "trmv": _triangular(scales=False),
     "trsm": _triangular(scales=True, factorises=True),
     "trsv": _triangular(scales=False, factorises=True),
+    "half_symm": Kernel(per_inner_step(1), reads_triangle=(0,)),
     "tridiagonal_product": Kernel(per_element(6)),
     "band_product": Kernel(per_element(6)),
     # LAPACK

@@ -12,9 +12,8 @@ from .references import on_blas
 from .rewrites import GUARDED_RULES
 from .sharing import solve
 
-# A plan that may have to be abandoned must save at least this share, and enough FLOPs to pay for its tests.
+# A plan that may have to be abandoned must save at least this share.
 GUARDED_SHARE = 0.01
-GUARDED_FLOPS = 500_000
 
 
 def best_plan(problem: Problem, toolkit: Toolkit, optimize: frozenset[str] | None = None) -> Plan:
@@ -23,7 +22,7 @@ def best_plan(problem: Problem, toolkit: Toolkit, optimize: frozenset[str] | Non
     if not risky:
         return plan
     stable, _ = _search(problem, replace(toolkit, guards=False), optimize)
-    worthwhile = stable.flops - plan.flops > max(GUARDED_FLOPS, GUARDED_SHARE * stable.flops)
+    worthwhile = stable.flops - plan.flops > GUARDED_SHARE * stable.flops
     return replace(plan, fallback=stable) if worthwhile else stable
 
 

@@ -7,13 +7,15 @@ from math import inf
 
 from .chains import Split
 from .kernels import KERNELS, Kernel, Toolkit
-from .rewrites import rewritten
+from .rewrites import GUARDED_RULES, rewritten
 from .steps import COMBINATION, SAME, Step, Steps, same
 from .terms import Group, Product, Sum, Term, chain, flat_sum, is_number, wrap
 
 # A cost is FLOPs first. The elements that a step writes only break ties.
 FLOP = 10**6
 PAID = "paid"
+# What a rewrite with run-time tests must save, to pay for the calls that they take.
+GUARDED_FLOPS = 500_000
 _FACTORISATIONS = ("potrf", "getrf", "gttrf")
 _PLAIN = Kernel()
 _NOTHING: frozenset["Choice"] = frozenset()
@@ -87,7 +89,10 @@ class Space:
             others = {other: name for name, other in rewritten(term, self.toolkit) if other is not term}
             if others and term.is_symmetric:
                 term.universe.symmetric.update(others)
-            steps = self._rewrites[term] = [same(other, name) for other, name in others.items()]
+            steps = self._rewrites[term] = [
+                Step(SAME, (other,), GUARDED_FLOPS * (name in GUARDED_RULES), rule=name)
+                for other, name in others.items()
+            ]
             self.tried += sum(len(other.parts) + min(other.weight, 4000) // 8 for other in others)
         return steps
 
@@ -104,12 +109,21 @@ class Search:
 
     def toggled(self, term: Term) -> "Search":
         """A search with this term paid or no longer paid, which keeps what that cannot change."""
-        paid = {each: None for each in self.paid if each not in (term, term.T)}
-        other = Search(self.space, paid if len(paid) < len(self.paid) else paid | {term: None})
-        leaves = term.leaves
-        other._best = {each: choice for each, choice in self._best.items() if leaves & ~each.leaves}
-        other._floor = {each: floor for each, floor in self._floor.items() if leaves & ~each.leaves}
-        self.space.tried += len(self._best) // 50
+        if term in self.paid or term.T in self.paid:
+            changed = [term]
+            paid = {each: None for each in self.paid if each not in (term, term.T)}
+        else:
+            # What it is computed from comes with it.
+            steps = walk([choice] if (choice := self.best(term)) and term.universe.cse else [])
+            changed = [term, *(each.term for each in steps if each.step.flops > term.size)]
+            paid = self.paid | dict.fromkeys(changed)
+        other, masks = Search(self.space, paid), {each.leaves for each in changed}
+        known = self._best.keys() | self._floor.keys()
+        for mask in masks:
+            known = {each for each in known if mask & ~each.leaves}
+        other._best = {each: choice for each, choice in self._best.items() if each in known}
+        other._floor = {each: floor for each, floor in self._floor.items() if each in known}
+        self.space.tried += len(masks) * len(self._best) // 30
         return other
 
     def best(self, term: Term, bound: float = inf, rewrites: int = 0) -> Choice | None:
@@ -132,7 +146,7 @@ class Search:
         self._open.add(term)
         for step in self._steps(term, rewrites):
             self.space.tried += 1
-            cost = 0 if step.kernel == SAME else round(step.flops) * FLOP + (term.size if step.inputs else 0)
+            cost = round(step.flops) * FLOP + (term.size if step.inputs and step.kernel != SAME else 0)
             # A rewrite has to save FLOPs, not just break a tie.
             ceiling = limit - FLOP // 2 if step.kernel == SAME and choice else limit
             inputs: list[Choice] = []

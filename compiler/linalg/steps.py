@@ -24,6 +24,8 @@ from .terms import (
     Sum,
     Term,
     Transpose,
+    apply,
+    chain,
     diagonal_matrix,
     filled,
     identity,
@@ -76,6 +78,7 @@ class Steps:
             case Product():
                 for split in self.splitter.splits(term):
                     yield from self.of_split(term, split)
+                yield from self._of_congruence(term)
             case Sum() | Scaled():
                 yield from self._of_sum(term)
             case Leaf():
@@ -122,6 +125,16 @@ class Steps:
                 steps.append(step._replace(flops=step.flops * _BLOCKED_EXCESS))
         steps.append(_call("gemm" if self.toolkit.blas else "matmul", term, left, right))
         return iter(steps) if rule is None else (step._replace(rule=rule) for step in steps)
+
+    def _of_congruence(self, term: Product) -> Iterator[Step]:
+        """XᵀSX = Xᵀ(TX) + (TX)ᵀX, where S = T + Tᵀ for a triangular T. Half the work of SX, for a thin X."""
+        half, odd = divmod(len(term.factors), 2)
+        if self.toolkit.blas and term.universe.structure and self.splitter.is_exhaustive(term):
+            centre = term.factors[half]
+            if odd and 1 < term.rows < centre.rows and term.is_symmetric and not is_tridiagonal(centre):
+                right = chain(term.factors[half + 1 :])
+                product = apply("half_symm", [centre, right], (right.rows, right.columns))
+                yield _call("syr2k", term, right.T, product.T)._replace(rule="one triangle of a symmetric factor")
 
     def _applying(self, matrix: Term, other: Term, result: Term) -> Step | None:
         """The kernel that uses the structure of `matrix` in `matrix @ other`."""

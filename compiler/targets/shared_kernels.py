@@ -23,6 +23,13 @@ def add_diagonal(a: Array, entries: Array, overwrite: bool = False) -> Array:
     return a
 
 
+def half_symm(a: Array, b: Array) -> Array:
+    """t @ b for the lower triangular t with t + t.T == a"""
+    result = trmm(a, b, lower=True)  # type: ignore[name-defined]  # noqa: F821 (each target has its own)
+    result -= a.diagonal()[:, None] / 2 * b
+    return result
+
+
 def band_product(below: Array, main: Array, above: Array, x: Array) -> Array:
     """t @ x for the tridiagonal t with these diagonals"""
     result = main * x

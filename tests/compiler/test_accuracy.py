@@ -5,7 +5,7 @@ import pytest
 from formulas import spec
 
 from specc.compiler import compile_spec
-from specc.compiler.linalg import planner
+from specc.compiler.linalg import search
 
 pytestmark = pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-18, reason="no extended precision here")
 
@@ -16,7 +16,7 @@ FACTOR, FLOOR = 100, 1e-13
 
 @pytest.fixture(autouse=True)
 def guarded_plans_at_any_size(monkeypatch):
-    monkeypatch.setattr(planner, "GUARDED_FLOPS", 0)
+    monkeypatch.setattr(search, "GUARDED_FLOPS", 0)
 
 
 def precise_inverse(matrix):
@@ -89,6 +89,9 @@ RULES = {
     "inv(U.T @ inv(S) @ U) @ U.T @ inv(S) @ x": "Cholesky solve",
     "(eye(60) - S @ U @ inv(U.T @ S @ U + R) @ U.T) @ S": "distributing",
     "(eye(60) - U @ W) @ S @ (eye(60) - U @ W).T": "symmetric rank-2k update",
+    "(eye(60) - U @ inv(U.T @ U + R) @ U.T) @ S @ (eye(60) - U @ inv(U.T @ U + R) @ U.T).T": "multiplying out",
+    "(eye(60) - U @ inv(U.T @ U + R) @ U.T) @ (U @ U.T) @ (eye(60) - U @ inv(U.T @ U + R) @ U.T)": "Cholesky solve",
+    "U.T @ S @ U": "one triangle of a symmetric factor",
 }
 
 
@@ -118,3 +121,31 @@ def test_frameworks_that_cannot_raise_fall_back_too(framework, kind, tiny):
     assert "Woodbury identity" in compile_spec(spec(formula, **DECLARED), framework).positive.rewrites
     planned, written = np.max(list(errors(formula, framework, kind, tiny)), axis=0)
     assert planned <= FACTOR * max(written, FLOOR)
+
+
+@pytest.mark.parametrize("noise", [1, 1e-6, 1e-12])
+def test_josephs_form_of_the_kalman_update_keeps_its_accuracy(noise):
+    """It is chosen over P − KHP for this: with every state measured precisely, that cancels to nothing."""
+    lines = "K = P @ H.T @ inv(H @ P @ H.T + R)", "(eye(8) - K @ H) @ P @ (eye(8) - K @ H).T + K @ R @ K.T"
+    rng = np.random.default_rng(0)
+    operands = {
+        "P": definite(rng, K, 0.3),
+        "R": definite(rng, K, 0.3) * noise,
+        "H": with_singular_values(rng, K, K, 0.5),
+    }
+    names = {"inv": precise_inverse, "eye": np.eye} | {
+        name: value.astype(np.longdouble) for name, value in operands.items()
+    }
+    exec(lines[0], names)
+    true = eval(lines[1], names)
+    result = compile_spec(spec("\n".join(lines), P=(K, K, "spd"), R=(K, K, "spd"), H=(K, K))).positive(**operands)
+    assert np.linalg.norm(result - true) <= 10 * FLOOR * np.linalg.norm(true)
+
+
+def test_a_small_residual_is_not_multiplied_out():
+    formula = "b = inv(U.T @ U) @ U.T @ x\nr = x - U @ b\nr @ r"
+    rng = np.random.default_rng(0)
+    U = rng.standard_normal((N, K))
+    x = U @ rng.standard_normal(K) + 1e-7 * rng.standard_normal(N)
+    compiled = compile_spec(spec(formula, U=(N, K), x=(N,)))
+    assert compiled.positive(U=U, x=x) == pytest.approx(compiled.written(U=U, x=x), rel=1e-6, abs=0)

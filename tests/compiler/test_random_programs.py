@@ -7,12 +7,12 @@ from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 from random_programs import random_spec
 
-from specc.compiler.linalg import planner
+from specc.compiler.linalg import search
 
 
 @pytest.fixture(autouse=True)
 def guarded_plans_at_any_size(monkeypatch):
-    monkeypatch.setattr(planner, "GUARDED_FLOPS", 0)
+    monkeypatch.setattr(search, "GUARDED_FLOPS", 0)
 
 
 @pytest.mark.parametrize(

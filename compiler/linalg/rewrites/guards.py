@@ -1,9 +1,10 @@
 """Run-time tests for rewrites that are accurate only for some values.
 
-Each test rides on a scalar of the rewritten term. It hands that scalar on, or fails: by raising where
+Each test rides on a part of the rewritten term. It hands that part on, or fails: by raising where
 the framework can, else by giving NaN. Either way the plan's fallback runs.
 """
 
+from collections.abc import Sequence
 from math import sqrt
 
 from ..algebra import diagonal_of, inverse, product, scaled
@@ -12,11 +13,14 @@ from ..terms import Guarded, Term, apply, filled, is_identity, pointwise, probe,
 
 # How far a matrix's diagonal entries, or its typical and smallest singular values, may lie apart.
 _MAX_SPREAD = 100
+# How much smaller than one of its terms a sum may turn out.
+_MAX_CANCELLATION = 1000
 
 
 def _require(result: Term, value: Term, factor: float, limit: Term) -> Term:
     """`result`, provided that value ≤ factor·limit."""
-    return apply("require", [result, value, scaled(filled(result.universe, factor), limit)], (), [()] * 3)
+    shape = () if result.is_scalar else (result.rows, result.columns)
+    return apply("require", [result, value, scaled(filled(result.universe, factor), limit)], shape, [shape, (), ()])
 
 
 def _reduced(kernel: str, term: Term) -> Term:
@@ -65,3 +69,12 @@ def if_comparable(result: Term, total: Term, part: Term) -> Term:
     """Subtracting `total − part` from `total` again may cancel at most a third of the digits."""
     factor = round(result.universe.epsilon ** (-1 / 3))
     return _require(result, _largest(total), factor, _smallest_on_diagonal(part))
+
+
+def unless_cancelled(total: Term, terms: Sequence[Term]) -> Term:
+    """Sizes are measured on one vector, which forms none of the terms."""
+    vector, result = probe(total.universe, total.columns), wrap(Guarded, total)
+    size = _reduced("norm", product(result, vector))
+    for term in terms:
+        result = _require(result, _reduced("norm", product(term, vector)), _MAX_CANCELLATION, size)
+    return result

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from itertools import product as every_choice
+from math import prod
 
 from ..algebra import product, scaled, total
 from ..chains import MAX_SEARCHED_FACTORS
@@ -20,8 +21,10 @@ from ..terms import (
     is_number,
     multiple,
     split_scalar,
+    summands_of,
     wrap,
 )
+from .guards import unless_cancelled
 from .registry import rule
 
 _MAX_EXPANDED_SUMMANDS = 12
@@ -40,33 +43,50 @@ def units(term: Term) -> Sequence[Term]:
     return [flat_sum(plain), *others] if plain else others
 
 
+def _sums_in(term: Term) -> int:
+    return sum(len(units(factor)) > 1 for factor in factors_of(split_scalar(term)[1]))
+
+
 @rule("distributing", "rewrite", Product)
 def distribute(term: Product) -> Iterator[Term]:
-    """X(A + B)Y = XAY + XBY"""
+    """X(A + B)Y = XAY + XBY
+
+    A side with a sum of its own is computed first, as a whole. Its rounding errors then pass through
+    A + B as they do in the formula, which is what makes (I − KH)P(I − KH)ᵀ accurate.
+    """
     factors = term.factors
-    if len(factors) <= MAX_SEARCHED_FACTORS:
-        for place, factor in enumerate(factors):
-            if len(parts := units(factor)) > 1:
-                yield total(product(*factors[:place], unit, *factors[place + 1 :]) for unit in parts)
+    for place, factor in enumerate(factors if len(factors) <= MAX_SEARCHED_FACTORS else ()):
+        if len(parts := units(factor)) > 1:
+            sides = factors[:place], factors[place + 1 :]
+            before, after = ([wrap(Group, chain(side))] if side and _sums_in(chain(side)) else side for side in sides)
+            yield total(product(*before, unit, *after) for unit in parts)
 
 
 def _expansion(term: Term) -> Sequence[Term]:
     scalar, body = split_scalar(term)
     choices = [units(factor) for factor in factors_of(body)]
-    count = 1
-    for choice in choices:
-        count *= len(choice)
-    if not 1 < count <= _MAX_EXPANDED_SUMMANDS:
+    if not 1 < prod(map(len, choices)) <= _MAX_EXPANDED_SUMMANDS:
         return [term]
     return [scaled(scalar, product(*factors)) for factors in every_choice(*choices)]
 
 
 @rule("distributing", "rewrite", Sum)
 def expand(term: Sum) -> Iterator[Term]:
-    """All the products at once, so that their terms can cancel, pair up or factor another way."""
-    summands = [part for summand in term.summands for part in _expansion(summand)]
+    """In every summand at once, so that the terms can cancel, pair up or factor another way."""
+    summands = [part for each in term.summands for part in (_expansion(each) if _sums_in(each) == 1 else [each])]
     if len(term.summands) < len(summands) <= 2 * _MAX_EXPANDED_SUMMANDS:
         yield total(summands)
+
+
+@rule("multiplying out", "rewrite", Term, guarded=True)
+def multiply_out(term: Term) -> Iterator[Term]:
+    """(A + B)(C + D) = AC + AD + BC + BD, which cancels twice the digits that either sum does."""
+    if isinstance(term, Sum | Product) and len(summands_of(term)) <= _MAX_EXPANDED_SUMMANDS:
+        expansions = [(each, _expansion(each)) for each in summands_of(term)]
+        leading = [parts[0] for each, parts in expansions if _sums_in(each) > 1 < len(parts)]
+        summands = [part for _, parts in expansions for part in parts]
+        if leading and len(summands) <= 2 * _MAX_EXPANDED_SUMMANDS:
+            yield unless_cancelled(total(summands), leading)
 
 
 @rule("distributing", "rewrite", Scaled)
