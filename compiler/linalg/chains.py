@@ -53,6 +53,7 @@ class Splitter:
     def __init__(self, toolkit: Toolkit) -> None:
         self.toolkit = toolkit
         self._planned: dict[Term, int] = {}
+        self._tables: dict[object, list[list[int]]] = {}
         # In the search's units, roughly.
         self.work = 0
 
@@ -112,14 +113,8 @@ class Splitter:
         """A long chain is ordered by its dimensions alone, in one table that serves its sub-chains too."""
         if term not in self._planned:
             factors = term.factors
-            costs = [_relative_cost(factor) for factor in factors]
-
-            def weight(first: int, cut: int, last: int) -> float:
-                return min(costs[first] if cut == first + 1 else 1, costs[last] if cut == last else 1)
-
-            lengths = [factors[0].rows, *(factor.columns for factor in factors)]
-            table = order_table(lengths, min, weight if min(costs) < 1 else None)
-            self.work += len(factors) ** 3 // 200
+            lengths = factors[0].rows, *(factor.columns for factor in factors)
+            table = self._table(lengths, tuple(map(_relative_cost, factors)))
             spans = [(0, len(factors) - 1)]
             while spans:
                 first, last = spans.pop()
@@ -128,6 +123,15 @@ class Splitter:
                     self._planned[chain(factors[first : last + 1])] = cut - first
                     spans += [(first, cut - 1), (cut, last)]
         return self._planned[term]
+
+    def _table(self, lengths: tuple[int, ...], costs: tuple[float, ...]) -> list[list[int]]:
+        def weight(first: int, cut: int, last: int) -> float:
+            return min(costs[first] if cut == first + 1 else 1, costs[last] if cut == last else 1)
+
+        if (lengths, costs) not in self._tables:
+            self._tables[lengths, costs] = order_table(lengths, min, weight if min(costs) < 1 else None)
+            self.work += len(costs) ** 3 // 80
+        return self._tables[lengths, costs]
 
     def _root(self, centre: Term) -> Term | None:
         sign = definiteness(centre)

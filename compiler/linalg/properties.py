@@ -100,7 +100,7 @@ def _sign_of_number(value: float) -> Sign:
 
 def _infer(term: Term) -> Facts:
     dense = Facts(term.rows, term.columns)
-    thin = 1 in (term.rows, term.columns)
+    thin = term.is_vector
     match term:
         case Product(factors):
             return _of_product(term, factors)
@@ -128,7 +128,7 @@ def _infer(term: Term) -> Facts:
         case Diagonal(entries):
             return Facts(0, 0, facts(entries).sign)
         case Slice(inner, rows, columns):
-            return _of_slice(facts(inner), 1 in (inner.rows, inner.columns), rows, columns)
+            return _of_slice(facts(inner), inner.is_vector, rows, columns)
         case Elementwise():
             return _of_elementwise(term, thin)
         case Apply("potrf" | "cholesky"):

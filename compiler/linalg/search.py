@@ -146,16 +146,14 @@ class Search:
         self._open.add(term)
         for step in self._steps(term, rewrites):
             self.space.tried += 1
-            cost = round(step.flops) * FLOP + (term.size if step.inputs and step.kernel != SAME else 0)
-            # A rewrite has to save FLOPs, not just break a tie.
-            ceiling = limit - FLOP // 2 if step.kernel == SAME and choice else limit
+            if term.is_vector and any(self._is_hopeless(part, limit) for part in step.inputs):
+                continue
+            cost = round(step.flops) * FLOP + _tie_break(step, term)
             inputs: list[Choice] = []
             total, shareable = cost, _NOTHING
             for part in step.inputs:
                 found = (
-                    self.best(part, ceiling - cost, rewrites + 1 if step.kernel == SAME else 0)
-                    if total < ceiling
-                    else None
+                    self.best(part, limit - cost, rewrites + 1 if step.kernel == SAME else 0) if total < limit else None
                 )
                 if found is None:
                     break
@@ -170,7 +168,7 @@ class Search:
                 if step.kernel == COMBINATION:
                     extra = _combining_flops(step, inputs) * FLOP
                     cost, total = cost + extra, total + extra
-                if total < ceiling:
+                if total < limit:
                     choice, limit = Choice(term, step, inputs, cost, total, shareable), total
         self._open.remove(term)
 
@@ -185,15 +183,26 @@ class Search:
         self._best[term] = choice
         return choice if choice.total < bound else None
 
+    def _is_hopeless(self, part: Term, limit: float) -> bool:
+        """A matrix product on the way to a vector is not rewritten unless its last step alone would fit."""
+        if part.is_vector or not isinstance(part, Product) or part in self.paid or part.T in self.paid:
+            return False
+        return part not in self._best and all(step.flops * FLOP >= limit for step in self.space.kernels(part))
+
     def _steps(self, term: Term, rewrites: int) -> Iterator[Step]:
-        yield from self.space.kernels(term)
+        kernels = self.space.kernels(term)
+        may_rewrite = rewrites < _MAX_REWRITES_IN_A_ROW and len(self._open) < _MAX_REWRITE_DEPTH
+        # Against a vector, a rewrite often gives the bound that rules out every matrix product.
+        early = 1 if term.is_vector else len(kernels)
+        yield from kernels[:early]
+        if may_rewrite:
+            yield from self.space.rewrites(term)
+        yield from kernels[early:]
         if isinstance(term, Sum) or (isinstance(term, Product) and not self.space.steps.splitter.is_exhaustive(term)):
             for paid in self.paid:
                 if type(paid) is type(term) and not paid.leaves & ~term.leaves:
                     for part in dict.fromkeys((paid, paid.T)):
                         yield from self._reusing(term, part)
-        if rewrites < _MAX_REWRITES_IN_A_ROW and len(self._open) < _MAX_REWRITE_DEPTH:
-            yield from self.space.rewrites(term)
 
     def _reusing(self, term: Term, part: Term) -> Iterator[Step]:
         """Regroupings that the term's own steps leave out, and that expose a paid part."""
@@ -212,6 +221,13 @@ class Search:
             left, right = term.parts[:cut], term.parts[cut:]
             if part.parts in (left, right):
                 yield from self.space.steps.of_split(term, Split(chain(left), chain(right)))
+
+
+def _tie_break(step: Step, term: Term) -> int:
+    if step.kernel == SAME:
+        # A rewrite has to save FLOPs.
+        return FLOP // 2 if step.rule else 0
+    return term.size if step.inputs else 0
 
 
 def _combining_flops(step: Step, inputs: Sequence[Choice]) -> int:

@@ -86,6 +86,11 @@ class Term:
         return self.rows == 1 == self.columns
 
     @property
+    def is_vector(self) -> bool:
+        """A row, a column or a scalar."""
+        return self.rows == 1 or self.columns == 1
+
+    @property
     def is_symmetric(self) -> bool:
         return self.rows == self.columns and self.T is self
 

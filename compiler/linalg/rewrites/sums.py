@@ -36,10 +36,10 @@ def units(term: Term) -> Sequence[Term]:
     Plain summands stay together: taking them apart saves nothing, and (A − B)·x is accurate for A ≈ B
     where A·x − B·x is not.
     """
-    if not isinstance(term, Sum) or len(term.summands) > _MAX_EXPANDED_SUMMANDS:
+    if not isinstance(term, Sum):
         return [term]
     plain = [summand for summand in term.summands if summand.is_plain]
-    others = [summand for summand in term.summands if summand not in plain]
+    others = [summand for summand in term.summands if not summand.is_plain]
     return [flat_sum(plain), *others] if plain else others
 
 
@@ -55,8 +55,10 @@ def distribute(term: Product) -> Iterator[Term]:
     A + B as they do in the formula, which is what makes (I − KH)P(I − KH)ᵀ accurate.
     """
     factors = term.factors
-    for place, factor in enumerate(factors if len(factors) <= MAX_SEARCHED_FACTORS else ()):
-        if len(parts := units(factor)) > 1:
+    # A vector is best pushed through one factor at a time, and sub-chains have their own ends.
+    only_ends = term.is_vector or len(factors) > MAX_SEARCHED_FACTORS
+    for place in (0, len(factors) - 1) if only_ends else range(len(factors)):
+        if len(parts := units(factors[place])) > 1:
             sides = factors[:place], factors[place + 1 :]
             before, after = ([wrap(Group, chain(side))] if side and _sums_in(chain(side)) else side for side in sides)
             yield total(product(*before, unit, *after) for unit in parts)
@@ -81,7 +83,7 @@ def expand(term: Sum) -> Iterator[Term]:
 @rule("multiplying out", "rewrite", Term, guarded=True)
 def multiply_out(term: Term) -> Iterator[Term]:
     """(A + B)(C + D) = AC + AD + BC + BD, which cancels twice the digits that either sum does."""
-    if isinstance(term, Sum | Product) and len(summands_of(term)) <= _MAX_EXPANDED_SUMMANDS:
+    if isinstance(term, Sum | Product) and not term.is_vector and len(summands_of(term)) <= _MAX_EXPANDED_SUMMANDS:
         expansions = [(each, _expansion(each)) for each in summands_of(term)]
         leading = [parts[0] for each, parts in expansions if _sums_in(each) > 1 < len(parts)]
         summands = [part for _, parts in expansions for part in parts]
