@@ -18,4 +18,8 @@ def format_bytes(count: float) -> str:
 
 
 def format_point(point: Mapping[str, object]) -> str:
-    return ", ".join(f"{name}={value}" for name, value in point.items())
+    return ", ".join(
+        f"{name}={'/'.join(value) if isinstance(value, list) else value}"
+        for name, value in point.items()
+        if value != []
+    )

@@ -1,5 +1,6 @@
 """Specs: their JSON Schemas, loading with source positions, and their typed forms."""
 
+from .benchmark import BenchmarkSpec, FunctionName, Implementation
 from .discovery import SpecFile, find_specs
 from .errors import Fault, Position, SpecError
 from .expression import OPTIMIZATIONS, DataFile, ExpressionSpec, OperandSpec
@@ -10,9 +11,12 @@ from .yaml_file import spec_text
 
 __all__ = [
     "OPTIMIZATIONS",
+    "BenchmarkSpec",
     "DataFile",
     "ExpressionSpec",
     "Fault",
+    "FunctionName",
+    "Implementation",
     "OperandSpec",
     "Position",
     "Reading",

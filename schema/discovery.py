@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from .benchmark import BENCH_FILES
 from .errors import Fault, Position, SpecError
 from .recognition import may_be_spec
 from .wording import choices_help, nearest
 
 _BUILTIN = "builtin:"
+_EXTERNAL = "external/"
 _SUFFIXES = (".yaml", ".yml")
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 
@@ -22,11 +24,21 @@ class SpecFile:
     # A relative POSIX path with no `..`, which is safe to use below the results folder.
     id: str
 
+    @property
+    def place(self) -> str | None:
+        """Its file, or the folder of a bench.yaml, from the root. None if it is outside."""
+        if self.id.startswith(_EXTERNAL):
+            return None
+        return self.id if self.path.name in BENCH_FILES else str(Path(self.id).with_name(self.path.name).as_posix())
 
-def find_specs(paths: Sequence[str], *, root: Path | None = None, exclude: Sequence[Path] = ()) -> list[SpecFile]:
+
+def find_specs(
+    paths: Sequence[str], *, root: Path | None = None, exclude: Sequence[Path] = (), substrings: bool = False
+) -> list[SpecFile]:
     """The specs in files, folders and `builtin:` suites, or else in the root, each once and sorted by id.
 
-    A file that is named is always taken for a spec. Raises SpecError.
+    A file that is named is always taken for a spec. With `substrings`, an argument that is no path selects the
+    specs under the root whose id holds it. Raises SpecError.
     """
     root = root or _default_root()
     paths = paths or [os.path.relpath(root)]
@@ -35,7 +47,8 @@ def find_specs(paths: Sequence[str], *, root: Path | None = None, exclude: Seque
     found: dict[Path, SpecFile] = {}
     for typed in paths:
         try:
-            for spec in _builtin_specs(typed) if typed.startswith(_BUILTIN) else _specs(typed, root, excluded):
+            is_builtin = typed.startswith(_BUILTIN)
+            for spec in _builtin_specs(typed) if is_builtin else _specs(typed, root, excluded, substrings):
                 found.setdefault(_real(spec.path), spec)
         except SpecError as error:
             faults += error.faults
@@ -59,13 +72,17 @@ def _default_root() -> Path:
     return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
 
 
-def _specs(typed: str, root: Path, excluded: set[Path]) -> list[SpecFile]:
+def _specs(typed: str, root: Path, excluded: set[Path], substrings: bool) -> list[SpecFile]:
     path = Path(typed)
     if not typed or not path.exists():
+        under_root = _specs(os.path.relpath(root), root, excluded, False) if substrings and typed else []
+        if selected := [spec for spec in under_root if typed in spec.id]:
+            return selected
         neighbours = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
         match = nearest(path.name, neighbours)
         help = f"did you mean {path.parent / match}?" if match and match != path.name else None
-        raise SpecError([Fault(Position(typed), "no such file or folder", help)])
+        message = "no such file or folder" + (f", and no spec under {root} has it in its id" if substrings else "")
+        raise SpecError([Fault(Position(typed), message, help)])
     found = _walk(path, set(excluded)) if path.is_dir() else [path]
     return [SpecFile(file, _id(file, root)) for file in found]
 
@@ -105,13 +122,16 @@ def _id(file: Path, root: Path) -> str:
     real = _real(file)
     for path, base in ((real, _real(root)), (file.absolute(), root.absolute())):
         if path.is_relative_to(base) and ".." not in (relative := path.relative_to(base)).parts:
-            return _stem(relative)
+            # A bench.yaml in the root itself would have no id at all.
+            return _stem(relative) or _real(root).name or relative.stem
     digest = hashlib.sha256(os.fsencode(real.parent)).hexdigest()[:8]
-    return f"external/{real.parent.name}-{digest}/{_stem(Path(real.name))}"
+    return _EXTERNAL + _stem(Path(f"{real.parent.name}-{digest}", real.name))
 
 
 def _stem(path: Path) -> str:
-    """The path without its YAML suffix, unless that would leave a name such as `..`."""
+    """The path without its YAML suffix, unless that would leave a name such as `..`. A bench.yaml's folder."""
+    if path.name in BENCH_FILES:
+        return "/".join(path.parts[:-1])
     has_suffix = path.suffix.lower() in _SUFFIXES and path.stem.strip(".")
     return (path.with_suffix("") if has_suffix else path).as_posix()
 

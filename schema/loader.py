@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
+from .benchmark import BENCH_FILES, BenchmarkSpec
+from .benchmark_reader import read_benchmark
 from .errors import Fault, Position, SpecError, in_order
 from .expression import ExpressionSpec
 from .expression_reader import read_expression
@@ -17,12 +19,13 @@ from .wording import choices_help, nearest, quoted
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 
-Spec: TypeAlias = ExpressionSpec
+Spec: TypeAlias = ExpressionSpec | BenchmarkSpec
 OwnSpec = TypeVar("OwnSpec", bound=Spec, covariant=True)
 
 # A kind is a `<kind>.schema.json`, a member of `Spec`, and a function from its validated nodes to that type.
 KINDS: dict[str, Callable[[Node, Path | None, list[Fault]], Spec | None]] = {
     "expression": read_expression,
+    "benchmark": read_benchmark,
 }
 _DEFAULT_KIND = "expression"
 
@@ -46,7 +49,7 @@ def read_spec(source: SpecSource) -> Reading[Spec]:
     faults: list[Fault] = []
     try:
         path, document = _document(source, faults)
-        kind = _kind(document)
+        kind = _kind(document, path)
     except SpecError as error:
         return Reading(None, in_order([*faults, *error.faults]))
     spec = KINDS[kind](validate(document, kind, faults), path, faults)
@@ -70,7 +73,8 @@ def load_spec(source: SpecSource) -> Spec:
 def spec_kind(source: SpecSource) -> str:
     """The kind whose reader takes the spec, and so reports its faults."""
     try:
-        return _kind(_document(source, [])[1])
+        path, document = _document(source, [])
+        return _kind(document, path)
     except SpecError:
         return _DEFAULT_KIND
 
@@ -81,14 +85,15 @@ def _document(source: SpecSource, faults: list[Fault]) -> tuple[Path | None, Nod
     return Path(source), read_yaml(os.fspath(source), faults)
 
 
-def _kind(document: Node) -> str:
+def _kind(document: Node, path: Path | None) -> str:
     """The kind to check the document as. Its schema reports a `kind` that is missing or misspelt."""
     if not isinstance(document.value, dict):
         help = "start with `kind: expression`, with a space after the colon"
         raise SpecError([document.fault("a spec is a mapping of keys to values", help)])
     node = document.get("kind")
     if node is None or not isinstance(node.value, str):
-        return _DEFAULT_KIND
+        is_benchmark = (path and path.name in BENCH_FILES) or "implementations" in document.entries
+        return "benchmark" if is_benchmark else _DEFAULT_KIND
     if kind := nearest(node.value, KINDS) or next((kind for kind in KINDS if kind in document.entries), None):
         return kind
     raise SpecError([node.fault(f"{quoted(node.value)} is not a kind of spec", choices_help(node.value, KINDS))])

@@ -28,6 +28,16 @@ def parse_counts(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) 
     return list(dict.fromkeys(map(_count, _items(texts))))
 
 
+def parse_names(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> list[str]:
+    return list(dict.fromkeys(filter(None, _items(texts))))
+
+
+def _parse_url(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    if text and not text.lower().startswith(("http://", "https://")):
+        raise click.BadParameter(f"{text!r} must start with https:// or http://")
+    return text
+
+
 def parse_frameworks(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> list[tuple[str, str | None]]:
     parts = (item.lower().partition(":") for item in _items(texts))
     return [(name, mode if colon else None) for name, colon, mode in parts]
@@ -77,5 +87,8 @@ root_option = click.option(
     "--root",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Where spec ids start.  [default: the git repository, else this folder]",
+)
+url_root_option = click.option(
+    "--url-root", callback=_parse_url, metavar="URL", help="Where the root is published: pages link to specs under it."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")

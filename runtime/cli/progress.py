@@ -14,7 +14,9 @@ from ..results.store import RunFolder
 from ..units import format_point
 
 
-def run_with_progress(jobs: Sequence[Job], options: Options, folder: RunFolder) -> list[Result]:
+def run_with_progress(
+    jobs: Sequence[Job], options: Options, folder: RunFolder | None, existing: Sequence[Result]
+) -> list[Result]:
     errors = console(stderr=True)
     description = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
     # Redrawing on a timer would take a core from the samples.
@@ -31,16 +33,19 @@ def run_with_progress(jobs: Sequence[Job], options: Options, folder: RunFolder) 
     )
     task = bar.add_task("", total=len(jobs))
 
+    # A job may have many results, or none.
+    begun: set[int] = set()
+
     def on_step(case: Case, step: str) -> None:
-        bar.update(task, description=plain(f"{_title(case)}: {step}").plain, refresh=True)
+        begun.add(id(case))
+        bar.update(task, completed=len(begun) - 1, description=plain(f"{_title(case)}: {step}").plain, refresh=True)
 
     results = []
     with bar:
-        for result in run_jobs(jobs, options, folder, on_step):
+        for result in run_jobs(jobs, options, folder, on_step, existing):
             results.append(result)
-            bar.advance(task)
             if not errors.is_terminal:
-                errors.print(plain(f"[{len(results)}/{len(jobs)}] {_title(result)}:"), styled_outcome(result))
+                errors.print(plain(f"[{len(begun)}/{len(jobs)}] {_title(result)}:"), styled_outcome(result))
     return results
 
 

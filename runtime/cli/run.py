@@ -1,17 +1,13 @@
 """specc run"""
 
 import json
-import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from specc.schema import find_specs
-
 from ..errors import BadCall
-from .errors import for_every
 from .options import (
     DEFAULT_OUTPUT,
     device_option,
@@ -19,21 +15,25 @@ from .options import (
     json_option,
     parse_counts,
     parse_frameworks,
-    require_flags_apply,
+    parse_names,
     root_option,
     size_option,
+    url_root_option,
 )
 from .render import render_folder
+
+if TYPE_CHECKING:
+    from ..results.model import Result
 
 # Of each result, what `--json` prints. The stored file has the rest.
 PRINTED_FIELDS = (
     *("spec", "kind", "framework", "case", "settings", "fingerprint"),
-    *("status", "message", "verdict", "verdicts", "findings", "samples", "metrics"),
+    *("status", "message", "checked", "verdict", "verdicts", "findings", "samples", "metrics"),
 )
 
 
 @click.command()
-@click.argument("paths", nargs=-1, metavar="PATH...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option(
     "--framework",
     "frameworks",
@@ -45,10 +45,12 @@ PRINTED_FIELDS = (
 @click.option("--mode", type=str.lower, metavar="MODE", help="The mode of each framework that has it.")
 @device_option
 @dtype_option
-@click.option("--threads", multiple=True, callback=parse_counts, metavar="N,...", help="[default: 1]")
+@click.option(
+    "--threads", multiple=True, callback=parse_counts, metavar="N,...", help="[default: 1 for expressions, else all]"
+)
 @size_option
 @click.option("--repeats", type=click.IntRange(1), help="Time this many rounds, instead of stopping once sure.")
-@click.option("--seed", type=click.IntRange(0), default=0, help="For operands and the order of turns.  [default: 0]")
+@click.option("--seed", type=click.IntRange(0), default=0, help="For inputs and the order of turns.  [default: 0]")
 @click.option("--cache", type=click.Choice(["warm", "cold"], case_sensitive=False), default="warm", show_default=True)
 @click.option("--label", help="Keeps these results apart from others with the same settings.")
 @click.option(
@@ -68,42 +70,86 @@ PRINTED_FIELDS = (
     help="Bounds one call of one variant.",
 )
 @click.option("--diagnose", is_flag=True, help="Say which optimisations the framework misses, and what each is worth.")
+@click.option(
+    "--implementation",
+    "implementations",
+    multiple=True,
+    callback=parse_names,
+    metavar="NAME,...",
+    help="Of function benchmarks, run only these.",
+)
+@click.option(
+    "-r",
+    "--resources",
+    multiple=True,
+    callback=parse_names,
+    metavar="NAME,...",
+    help="What this machine offers to implementations that require it, such as gpu.",
+)
+@click.option("-s", "--skip-existing", is_flag=True, help="Run only what is missing, failed or out of date.")
+@click.option("--verify-only", is_flag=True, help="Check outputs; time and store nothing.")
+@click.option("--run-only", is_flag=True, help="Store results, and write no pages.")
+@click.option("--plot-only", is_flag=True, help="Write the pages of stored results, and run nothing.")
+@url_root_option
 @root_option
 @json_option
-def run(paths: tuple[str, ...], output: Path, root: Path | None, as_json: bool, **flags: Any) -> None:
-    """Check, time, score, store and render specs."""
-    from ..experiments import load_experiment
-    from ..experiments.interface import Options, require_known_sizes
-    from ..report.terminal import console, plain, print_messages
+def run(
+    paths: tuple[str, ...],
+    output: Path,
+    root: Path | None,
+    url_root: str | None,
+    skip_existing: bool,
+    run_only: bool,
+    plot_only: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Check, time, score, store and render specs.
+
+    With no PATH, every spec under the root runs. A word that is no path selects the specs whose id holds it.
+    """
+    from ..report.terminal import console, plain, print_checks, print_messages
     from ..report.views import print_results
-    from ..results.machine import usable_cores
-    from ..results.model import FORMAT
-    from ..results.scores import suite_scores
-    from ..results.store import RunFolder
+    from ..results.store import RunFolder, read_results
     from .progress import run_with_progress
+    from .selection import checked_options, select_jobs
 
-    options = Options(**flags)
-    if not 0 < options.timeout < math.inf:
-        raise BadCall(f"--timeout takes a positive number of seconds, not {options.timeout:g}")
-    if max(options.threads, default=1) > usable_cores():
-        raise BadCall(f"--threads {max(options.threads)} is more than the {usable_cores()} cores that can be used")
-    experiments = for_every(find_specs(paths, root=root, exclude=[output]), load_experiment)
-    require_flags_apply(flags, [experiment.kind for experiment in experiments])
-    cases = for_every(experiments, lambda experiment: experiment.cases(options))
-    jobs = [(experiment, case) for experiment, own in zip(experiments, cases, strict=True) for case in own]
-    require_known_sizes(options.sizes, {name for _, case in jobs for name in case.case})
+    options = checked_options(flags)
+    errors = console(stderr=True)
+    if plot_only and (run_only or options.verify_only):
+        raise BadCall(f"--plot-only runs nothing, so it cannot go with --{'run' if run_only else 'verify'}-only")
+    jobs = [] if plot_only else select_jobs(paths, root, output, options)
+    existing = read_results(output).results if skip_existing else []
+    folder = None if plot_only or options.verify_only else RunFolder(output)
+    results = run_with_progress(jobs, options, folder, existing)
+    if folder and not results:
+        folder.path.rmdir()
+    if plot_only:
+        errors.print(plain(f"Report: {render_folder(output, url_root)}"), soft_wrap=True)
 
-    folder = RunFolder(output)
-    results = run_with_progress(jobs, options, folder)
     if as_json:
-        printed = [{name: fields[name] for name in PRINTED_FIELDS} for fields in map(asdict, results)]
-        scores = [asdict(score) for score in suite_scores(results)]
-        click.echo(json.dumps({"format": FORMAT, "run": folder.name, "results": printed, "scores": scores}))
+        click.echo(_document(results, folder.name if folder and results else None))
+    elif options.verify_only:
+        print_checks(results, console())
     else:
         print_results(results, console())
-    print_messages(results, console(stderr=True))
-    console(stderr=True).print(plain(f"\nReport: {render_folder(output)}"), soft_wrap=True)
+    print_messages(results, errors)
+    if jobs and not results:
+        errors.print("Nothing to run: every result is up to date.")
+    if folder and not run_only:
+        errors.print(plain(f"\nReport: {render_folder(output, url_root)}"), soft_wrap=True)
 
     statuses = {result.status for result in results}
-    if statuses - {"skipped"} != {"ok"}:
+    # Skipped cases are a failure only where nothing else ran, now or before.
+    ran_before = {result.spec for result in existing if result.status == "ok"} & {case.spec for _, case in jobs}
+    if statuses - {"ok", "skipped"} or (statuses == {"skipped"} and not ran_before):
         click.get_current_context().exit(1)
+
+
+def _document(results: "list[Result]", run: str | None) -> str:
+    from ..results.model import FORMAT
+    from ..results.scores import suite_scores
+
+    printed = [{name: fields[name] for name in PRINTED_FIELDS} for fields in map(asdict, results)]
+    scores = [asdict(score) for score in suite_scores(result for result in results if result.samples)]
+    return json.dumps({"format": FORMAT, "run": run, "results": printed, "scores": scores})

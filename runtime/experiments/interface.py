@@ -31,6 +31,9 @@ class Options:
     cache: str = "warm"
     label: str | None = None
     timeout: float = 600.0
+    resources: Sequence[str] = ()
+    implementations: Sequence[str] = ()
+    verify_only: bool = False
     diagnose: bool = False
 
 
@@ -115,7 +118,7 @@ class Variant(Protocol):
     def prepare(self) -> Callable[[], object]:
         """Untimed, before every sample. Returns the timed call, which waits for its device."""
 
-    def finish(self, output: object) -> Accuracy:
+    def finish(self, output: object) -> Accuracy | None:
         """Untimed, after the first call. Raises CaseFailure if its output is wrong."""
 
 

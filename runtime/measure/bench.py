@@ -10,10 +10,12 @@ from specc.compiler.targets import get_target
 
 from ..experiments import KINDS
 from ..experiments.interface import Case, Variant
+from ..experiments.series import Foreign, SeriesKind
 from ..records import from_json
+from ..results.model import Point
 from .cache import ColdSampler
 from .memory import PeakMemory, wait_for_frees
-from .timer import SLOW_CALL, WarmSampler
+from .timer import SLOW_CALL, FreshSampler, WarmSampler, time_calls
 
 
 class _Station:
@@ -25,6 +27,17 @@ class _Station:
         self.memory = PeakMemory(variant.memory_is_visible)
         self.first_output: object = None
         self.slow = False
+        self._fresh_sampler = FreshSampler()
+
+    def sample(self) -> tuple[float, int]:
+        """Seconds a call, and the number of calls."""
+        variant = self.variant
+        is_warm_and_fresh = variant.record.changes_inputs and isinstance(self.sampler, WarmSampler)
+        if is_warm_and_fresh and not self.slow:
+            return self._fresh_sampler.sample(variant.prepare), self._fresh_sampler.calls
+        call = variant.prepare()
+        with self.memory.slow_sample() if self.slow else nullcontext():
+            return (time_calls(call, 1), 1) if is_warm_and_fresh else (self.sampler.sample(call), self.sampler.calls)
 
 
 class Bench:
@@ -32,6 +45,7 @@ class Bench:
 
     def __init__(self) -> None:
         self._stations: dict[str, _Station] = {}
+        self.runs_users_code = False
 
     def survey(self, framework: str) -> dict[str, Any]:
         target = get_target(framework)
@@ -41,6 +55,14 @@ class Bench:
         wanted = from_json(Case, case)
         return asdict(KINDS[wanted.kind].start(wanted))
 
+    def seek(self, case: object, index: int) -> Point | None:
+        self._stations = {}
+        self.runs_users_code = True
+        wanted = from_json(Case, case)
+        kind = KINDS[wanted.kind]
+        assert isinstance(kind, SeriesKind)
+        return kind.seek(wanted, index)
+
     def build(self, case: object) -> dict[str, Any]:
         self._stations = {}
         gc.collect()
@@ -48,6 +70,13 @@ class Bench:
         variants = KINDS[wanted.kind].build(wanted)
         self._stations = {name: _Station(variant, wanted.settings.cache) for name, variant in variants.items()}
         return {name: asdict(variant.record) for name, variant in variants.items()}
+
+    def load(self, variant: str) -> None:
+        if isinstance(foreign := self._stations[variant].variant, Foreign):
+            foreign.load()
+
+    def describe(self, variant: str) -> dict[str, Any]:
+        return asdict(self._stations[variant].variant.record)
 
     def first_call(self, variant: str) -> float:
         station = self._stations[variant]
@@ -63,18 +92,18 @@ class Bench:
         with station.memory.dropping_first_output():
             accuracy = station.variant.finish(station.first_output)
             station.first_output = None
-        return asdict(accuracy)
+        return asdict(accuracy) if accuracy else {}
 
     def sample(self, variant: str) -> tuple[float, int]:
         """Seconds a call, and the number of calls."""
         station = self._stations[variant]
-        call = station.variant.prepare()
-        with station.memory.slow_sample() if station.slow else nullcontext():
-            seconds = station.sampler.sample(call)
+        seconds, calls = station.sample()
+        if isinstance(station.variant, Foreign) and station.variant.begins_to_change_inputs():
+            seconds, calls = station.sample()
         station.slow = seconds > SLOW_CALL
         if station.slow:
             wait_for_frees()
-        return seconds, station.sampler.calls
+        return seconds, calls
 
     def peak_memory(self, variant: str) -> int | None:
         station = self._stations[variant]

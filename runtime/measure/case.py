@@ -26,23 +26,30 @@ class Measurement:
         self._options = options
         self._on_step = on_step
 
-    def take(self, experiment: Experiment, case: Case) -> dict[str, Any]:
-        """The measured fields of the case's Result. Raises CaseFailure."""
+    def start(self, case: Case) -> None:
         self._on_step("loading")
         self.platform = from_json(Platform, self._worker.request("start", case=asdict(case)))
-        self._on_step("making inputs")
+
+    def build(self, case: Case) -> None:
         built = self._worker.request("build", case=asdict(case))
         self.variants = {name: from_json(VariantRecord, record) for name, record in built.items()}
+
+    def take(self, experiment: Experiment, case: Case) -> dict[str, Any]:
+        """After `start`: the measured fields of the case's Result. Raises CaseFailure."""
+        self._on_step("making inputs")
+        self.build(case)
         first_calls = {name: self._checked_call(name) for name in self.variants}
+        if self._options.verify_only:
+            return {}
 
         judge = experiment.judge(self.variants)
         repeats = self._options.repeats
         self._on_step("timing")
-        rounds = sample_rounds(self._sample, self.variants, judge.in_doubt, case.seed, repeats)
+        rounds = sample_rounds(self.sample, self.variants, judge.in_doubt, case.seed, repeats)
         samples = {name: [times[name] for times in rounds if name in times] for name in self.variants}
         for name, record in self.variants.items():
             record.first_call = first_calls[name]
-            record.peak_memory = self._call("peak_memory", name, calls=2)
+            record.peak_memory = self.peak_memory(name)
 
         assessment = judge.assess(rounds, fixed_count=repeats is not None)
         metrics = list(assessment.metrics)
@@ -61,12 +68,19 @@ class Measurement:
     def _checked_call(self, name: str) -> float:
         """The first call is both the one that is checked and the warm-up."""
         self._on_step(f"checking {name}")
-        seconds = self._within_limit(name, self._call("first_call", name))
+        seconds = self.first_call(name)
         found, record = self._worker.request("check", variant=name), self.variants[name]
-        record.error, record.tolerance = found["error"], found["tolerance"]
+        record.error, record.tolerance = found.get("error"), found.get("tolerance")
         return seconds
 
-    def _sample(self, name: str) -> float:
+    def first_call(self, name: str) -> float:
+        return self._within_limit(name, self._call("first_call", name))
+
+    def peak_memory(self, name: str) -> int | None:
+        peak: int | None = self._call("peak_memory", name, calls=2)
+        return peak
+
+    def sample(self, name: str) -> float:
         seconds, self.variants[name].calls_per_sample = self._call("sample", name)
         return self._within_limit(name, seconds)
 

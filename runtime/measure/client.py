@@ -95,6 +95,28 @@ class Worker:
         return f"{message}; its last output was:\n{last_words}" if last_words else message
 
 
+class Seat:
+    """Holds one worker at a time, and replaces it when it has died."""
+
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self.environment = {**os.environ, **environment}
+        self._worker: Worker | None = None
+
+    @property
+    def is_taken(self) -> bool:
+        return self._worker is not None and self._worker.alive
+
+    def worker(self) -> Worker:
+        if self._worker is None or not self._worker.alive:
+            self.close()
+            self._worker = Worker(self.environment)
+        return self._worker
+
+    def close(self) -> None:
+        if self._worker is not None:
+            self._worker.close()
+
+
 def _ending(code: int) -> str:
     if code >= 0:
         return f"exited with status {code}"

@@ -10,7 +10,7 @@ import threading
 import time
 from typing import IO, Any
 
-from ..errors import CaseFailure
+from ..errors import CaseFailure, users_traceback
 from . import protocol
 from .bench import Bench
 from .memory import settle_allocator
@@ -24,8 +24,8 @@ def answer(bench: Bench, request: dict[str, Any]) -> dict[str, Any]:
         return {"value": getattr(bench, request["action"])(**request["arguments"])}
     except CaseFailure as failure:
         return {"status": failure.status, "message": str(failure)}
-    except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
+    except BaseException as error:  # Users' code may call sys.exit.
+        cause = type(error).__name__ + (f"\n{users_traceback(error)}" if bench.runs_users_code else f": {error}")
         variant = request["arguments"].get("variant")
         return {"status": "error", "message": f"{variant} raised {cause}" if variant else cause}
 

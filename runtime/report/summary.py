@@ -59,6 +59,8 @@ def tables(results: Iterable[Result]) -> list[Table]:
 
 def outcome(result: Result) -> str:
     """The verdict with the interfaces that it is limited to, or else the status."""
+    if not result.checked:
+        return "unchecked"
     if result.verdict is None:
         return result.status
     passing = [name for name, verdict in result.verdicts.items() if verdict == "pass"]

@@ -40,6 +40,15 @@ def styled_outcome(result: Result) -> Text:
     return plain(outcome(result), _STYLES.get(result.verdict or result.status, "bold red"))
 
 
+def print_checks(results: Sequence[Result], out: Console) -> None:
+    """For results of any kind that have no times."""
+    made = grid("spec", "case", "of", "check")
+    for result in results:
+        names = result.spec, format_point(result.case), framework_title(result)
+        made.add_row(*map(plain, names), styled_outcome(result))
+    out.print(made)
+
+
 def print_messages(results: Sequence[Result], out: Console) -> None:
     """Each message once, however many cases it ended."""
     cases = defaultdict(list)

@@ -6,7 +6,7 @@ from typing import Protocol
 from rich.console import Console
 
 from ..results.model import Result
-from . import expression
+from . import benchmark, expression
 from .pages import Pages
 
 
@@ -23,6 +23,7 @@ class View(Protocol):
 
 VIEWS: dict[str, View] = {
     "expression": expression,
+    "benchmark": benchmark,
 }
 
 

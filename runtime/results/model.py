@@ -65,6 +65,9 @@ class About:
     description: str = ""
     group: str | None = None
     text: str = ""
+    # Of a function benchmark.
+    xlabel: str | None = None
+    baseline: str | None = None
 
 
 @dataclass
@@ -83,6 +86,11 @@ class VariantRecord:
     first_call: float | None = None
     calls_per_sample: int | None = None
     peak_memory: int | None = None
+    # Of a function benchmark's implementation. It is checked by `validator`, by `baseline`, or not at all.
+    description: str = ""
+    checked_by: str | None = None
+    changes_inputs: bool = False
+    caveats: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -103,6 +111,8 @@ class Provenance:
     commit: str | None = None
     seed: int | None = None
     repeats: int | None = None
+    # The spec's file or folder, from the root.
+    place: str | None = None
 
 
 @dataclass(frozen=True)
@@ -113,6 +123,8 @@ class Result(Key):
     status: Status
     about: About
     message: str | None = None
+    # False where there was nothing to check an `ok` output against.
+    checked: bool = True
     verdict: Verdict | None = None
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     # Sentences for people, such as those of `--diagnose`.

@@ -1,0 +1,46 @@
+"""From the arguments of `specc run` to its jobs. Whatever would select nothing is an error."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from specc.schema import find_specs
+
+from ..errors import BadCall
+from ..experiments import load_experiment
+from ..experiments.interface import Experiment, Options, require_known_sizes
+from ..experiments.series import Series
+from ..measure.runner import Job
+from ..results.machine import usable_cores
+from .errors import for_every
+from .options import require_flags_apply
+
+
+def checked_options(flags: Mapping[str, Any]) -> Options:
+    options = Options(**flags)
+    if not 0 < options.timeout < math.inf:
+        raise BadCall(f"--timeout takes a positive number of seconds, not {options.timeout:g}")
+    if max(options.threads, default=1) > usable_cores():
+        raise BadCall(f"--threads {max(options.threads)} is more than the {usable_cores()} cores that can be used")
+    return options
+
+
+def select_jobs(paths: Sequence[str], root: Path | None, output: Path, options: Options) -> list[Job]:
+    experiments = for_every(find_specs(paths, root=root, exclude=[output], substrings=True), load_experiment)
+    require_flags_apply(vars(options), [experiment.kind for experiment in experiments])
+    _require_known_implementations(experiments, options)
+    cases = for_every(experiments, lambda experiment: experiment.cases(options))
+    jobs = [(experiment, case) for experiment, own in zip(experiments, cases, strict=True) for case in own]
+    require_known_sizes(options.sizes, {name for _, case in jobs for name in case.case})
+    if not jobs:
+        raise BadCall("these flags leave no case to run")
+    return jobs
+
+
+def _require_known_implementations(experiments: Sequence[Experiment], options: Options) -> None:
+    if options.implementations:
+        known = {rival.name for each in experiments if isinstance(each, Series) for rival in each.rivals(options)}
+        for name in options.implementations:
+            if name not in known:
+                raise BadCall(f"there is no implementation {name!r}: choose from {', '.join(sorted(known))}")

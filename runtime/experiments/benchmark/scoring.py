@@ -1,0 +1,54 @@
+"""Speed-ups over the baseline, and how many samples they need."""
+
+from collections.abc import Sequence
+from statistics import geometric_mean, median
+
+from ...measure.timer import SHORTEST_SAMPLE
+from ...results.model import Metric, Point, Result
+from ..expression.statistics import log_ratio
+from ..interface import Assessment, Round
+
+# An implementation is sampled until its time is known this well, or it has had its share of seconds on the input.
+PRECISION = 0.02
+SECONDS_TO_SPEND = 0.1
+# A few quick samples can agree by chance.
+ROUNDS_TO_TRUST = 8
+
+
+def throughput(point: Point, seconds: float) -> float | None:
+    x = point.get("x")
+    return x / seconds if isinstance(x, int | float) else None
+
+
+class SpeedupJudge:
+    def __init__(self, baseline: str, point: Point) -> None:
+        self._baseline = baseline
+        self._point = point
+
+    def in_doubt(self, rounds: Sequence[Round]) -> list[str]:
+        return [name for name, samples in _by_name(rounds).items() if _is_worth_another(samples)]
+
+    def assess(self, rounds: Sequence[Round], fixed_count: bool) -> Assessment:
+        times = {name: median(samples) for name, samples in _by_name(rounds).items()}
+        metrics = []
+        for name, seconds in times.items():
+            if self._baseline in times:
+                metrics.append(Metric(f"{name}.speedup", times[self._baseline] / seconds, "×", True))
+            if (rate := throughput(self._point, seconds)) is not None:
+                metrics.append(Metric(f"{name}.throughput", rate, "x/s", True))
+        return Assessment(metrics)
+
+
+def _by_name(rounds: Sequence[Round]) -> dict[str, list[float]]:
+    return {name: [times[name] for times in rounds if name in times] for name in rounds[0]}
+
+
+def _is_worth_another(samples: Sequence[float]) -> bool:
+    if sum(max(seconds, SHORTEST_SAMPLE) for seconds in samples) >= SECONDS_TO_SPEND:
+        return False
+    return len(samples) < ROUNDS_TO_TRUST or log_ratio(samples).margin > PRECISION
+
+
+def suite_scores(results: Sequence[Result]) -> dict[str, float]:
+    speedups = [speedup for result in results if result.checked and (speedup := result.metric("speedup"))]
+    return {"mean_speedup": geometric_mean(speedups)} if speedups else {}

@@ -1,0 +1,116 @@
+"""A benchmark's Python files, read and never run: what to show of them, and what they depend on."""
+
+import ast
+import os
+import re
+import sys
+import tokenize
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+
+from specc.schema import BenchmarkSpec, FunctionName, Implementation
+
+from ...results.machine import digest_files
+
+
+@dataclass(frozen=True)
+class Sources:
+    # Of the spec, the files of its functions, the modules beside those that they import, and the files they name.
+    digest: str
+    # The top-level names of the installed packages that they import.
+    libraries: frozenset[str]
+
+
+def shown_source(implementation: Implementation, folder: Path) -> str:
+    """Its `#### BEGIN` section, or else its file. Of a library's file, only the function."""
+    function = implementation.function
+    file = _file_of(function, folder)
+    text = _text(file) if file else ""
+    name = re.escape(implementation.name)
+    if section := re.search(rf"#### BEGIN: {name}[ \t]*$(.*)^#### END: {name}[ \t]*$", text, re.DOTALL | re.MULTILINE):
+        return section[1]
+    if function.file or (file and file.is_relative_to(folder)):
+        return text
+    for node in _syntax(text).body:
+        if isinstance(node, ast.FunctionDef) and node.name == function.name:
+            first = (node.decorator_list[0] if node.decorator_list else node).lineno
+            return "\n".join(text.split("\n")[first - 1 : node.end_lineno])
+    return f"from {function.home} import {function.name.partition('.')[0]}"
+
+
+def survey_sources(path: Path, spec: BenchmarkSpec) -> Sources:
+    pending = [file for function in spec.functions if (file := _file_of(function, spec.folder))]
+    libraries = {function.home.partition(".")[0] for function in spec.functions if not function.file}
+    own_folders = {spec.folder, *(function.file.parent for function in spec.functions if function.file)}
+    files: dict[Path, None] = {}
+    while pending:
+        file = Path(os.path.normpath(pending.pop()))
+        if file in files:
+            continue
+        files[file] = None
+        if file.suffix != ".py":
+            continue
+        for node in ast.walk(_syntax(_text(file))):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) < 256:
+                pending += filter(_is_readable, [file.parent / node.value])
+            for module, level in _imported(node):
+                folders = file.parents[level - 1 : level] if level else sorted(own_folders)
+                pending += [own for folder in folders for own in _module_files(module, folder)]
+                if not level:
+                    libraries.add(module.partition(".")[0])
+    readable = [path, *filter(_is_readable, files)]
+    return Sources(digest_files(readable), frozenset(libraries - sys.stdlib_module_names))
+
+
+def _imported(node: ast.AST) -> Iterator[tuple[str, int]]:
+    if isinstance(node, ast.Import):
+        yield from ((alias.name, 0) for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        yield from ((".".join(filter(None, [node.module, alias.name])), node.level) for alias in node.names)
+
+
+def _module_files(module: str, folder: Path) -> Iterator[Path]:
+    """The files under `folder` that importing the module would run, outermost first."""
+    for part in module.split("."):
+        folder /= part
+        yield from filter(_is_readable, [folder.with_name(f"{part}.py"), folder / "__init__.py"])
+
+
+def _file_of(function: FunctionName, folder: Path) -> Path | None:
+    if function.file:
+        return function.file
+    top, *inner = function.home.split(".")
+    found = None
+    with suppress(ImportError, ValueError):
+        # Asking for a dotted name would import its packages.
+        found = find_spec(top) or PathFinder.find_spec(top, [str(folder)])
+    if found is None:
+        return None
+    if not inner:
+        return Path(found.origin) if found.origin and found.has_location else None
+    homes = [Path(home).joinpath(*inner) for home in found.submodule_search_locations or ()]
+    candidates = (file for home in homes for file in (home / "__init__.py", home.with_suffix(".py")))
+    return next(filter(_is_readable, candidates), None)
+
+
+def _is_readable(file: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return file.is_file() and os.access(file, os.R_OK)
+    return False
+
+
+def _text(file: Path) -> str:
+    """A file that cannot be read or parsed is reported when it is loaded."""
+    with suppress(OSError, SyntaxError, ValueError), tokenize.open(file) as stream:
+        return stream.read()
+    return ""
+
+
+def _syntax(text: str) -> ast.Module:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        return ast.parse(text)
+    return ast.Module([], [])

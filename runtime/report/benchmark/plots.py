@@ -1,0 +1,114 @@
+"""A category's speed-up, throughput and time, as Plotly figures."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from ...experiments.benchmark.scoring import throughput
+from ..chart import AXIS, TRANSPARENT, marker_of, plotly_text
+from .sheets import Category, Cell, Figure, Row, Sheet
+
+Measure = Callable[[Cell], Figure | None]
+
+_BAND_OPACITY = 0.18
+# Sizes that span more than this factor get a logarithmic axis.
+_LINEAR_SPAN = 20
+
+
+def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
+    xlabel = sheet.about.xlabel or "x"
+    numbers = [row.x for row in category.rows if not isinstance(row.x, str)]
+    rows, scale = category.rows, "category"
+    if len(numbers) == len(rows):
+        rows = sorted(rows, key=lambda row: row.x)
+        scale = "log" if min(numbers) > 0 and max(numbers) > _LINEAR_SPAN * min(numbers) else "linear"
+    measures: list[tuple[str, Measure, dict[str, str]]] = [
+        (f"Speed-up over {sheet.about.baseline}", lambda cell: cell.speedup, {"tickformat": ".3~g", "ticksuffix": "×"}),
+        ("Throughput, a second", _throughput, {"tickformat": ".3~s"}),
+        ("Time a call", lambda cell: cell.time, {"tickformat": ".3~s", "ticksuffix": "s"}),
+    ]
+    xs = [plotly_text(row.label) if scale == "category" else row.x for row in rows]
+    for title, measure, ticks in measures:
+        if not any(measure(cell) for row in rows for cell in row.cells.values()):
+            continue
+        traces = [
+            trace
+            for index, name in enumerate(sheet.names)
+            if name not in sheet.skipped
+            for trace in _traces(name, index, xs, [row.cells.get(name) for row in rows], measure)
+        ]
+        holes = list(_holes(xs, rows, sheet.names))
+        xaxis = {"type": scale, "title": {"text": plotly_text(xlabel)}, "categoryorder": "array", "categoryarray": xs}
+        xaxis["anchor"] = "y2" if holes else "y"
+        layout = {
+            **TRANSPARENT,
+            "height": 380,
+            "title": {"text": plotly_text(title), "font": {"size": 14}, "x": 0.02},
+            "margin": {"l": 10, "r": 15, "t": 35, "b": 10},
+            "showlegend": True,
+            "legend": {"orientation": "h", "x": 0, "y": -0.25, "yanchor": "top"},
+            "xaxis": {**AXIS, **xaxis, **({"dtick": 1, "exponentformat": "power"} if scale == "log" else {})},
+            "yaxis": {**AXIS, **ticks, "type": "log", "nticks": 6, "domain": [0.07 * len(holes) if holes else 0, 1]},
+            # A strip under the curves, with a line for each implementation that failed somewhere.
+            "yaxis2": {"visible": False, "range": [-0.5, len(holes) - 0.5], "domain": [0, 0.07 * len(holes) or 0.01]},
+        }
+        yield {"data": [*traces, *holes], "layout": layout}
+
+
+def _throughput(cell: Cell) -> Figure | None:
+    rate = cell.time and throughput(cell.result.case, cell.time.value)
+    return Figure(rate, cell.time.margin) if cell.time and rate and rate > 0 else None
+
+
+def _traces(
+    name: str, index: int, xs: Sequence[object], cells: Sequence[Cell | None], measure: Measure
+) -> Iterator[dict[str, Any]]:
+    marker = marker_of(index)
+    values = [measure(cell) if cell else None for cell in cells]
+    shared = {"type": "scatter", "legendgroup": plotly_text(name)}
+    # A band stops at a hole, as its line does.
+    for _, run in groupby(zip(xs, values, strict=True), lambda pair: pair[1] is None or pair[1].margin is None):
+        if banded := [(x, figure.band) for x, figure in run if figure and figure.margin is not None]:
+            outline = [*((x, low) for x, (low, _) in banded), *((x, high) for x, (_, high) in reversed(banded))]
+            yield {
+                **shared,
+                "x": [x for x, _ in outline],
+                "y": [y for _, y in outline],
+                "mode": "lines",
+                "fill": "toself",
+                "fillcolor": marker["color"],
+                "opacity": _BAND_OPACITY,
+                "line": {"width": 1 if len(banded) > 1 else 8, "color": marker["color"]},
+                "hoverinfo": "skip",
+                "showlegend": False,
+            }
+    unchecked = any(cell and cell.time and cell.doubt for cell in cells)
+    yield {
+        **shared,
+        "name": plotly_text(name) + " (unchecked)" * unchecked,
+        "x": list(xs),
+        "y": [figure.value if figure else None for figure in values],
+        "mode": "lines+markers",
+        "marker": {**marker, "size": 7},
+    }
+
+
+def _holes(xs: Sequence[object], rows: Sequence[Row], names: Sequence[str]) -> Iterator[dict[str, Any]]:
+    line = 0
+    for index, name in enumerate(names):
+        statuses = [(x, row.cells[name].result.status) for x, row in zip(xs, rows, strict=True) if name in row.cells]
+        if failed := [(x, status) for x, status in statuses if status not in ("ok", "skipped")]:
+            yield {
+                "type": "scatter",
+                "yaxis": "y2",
+                "name": f"{plotly_text(name)} failed",
+                "x": [x for x, _ in failed],
+                "y": [line] * len(failed),
+                "text": [status for _, status in failed],
+                "mode": "markers+text",
+                "textposition": ["middle right" if x == xs[0] else "middle left" for x, _ in failed],
+                "cliponaxis": False,
+                "marker": {"symbol": "x-thin", "size": 8, "line": {"width": 2, "color": marker_of(index)["color"]}},
+                "hovertemplate": "%{text} at %{x}",
+            }
+            line += 1

@@ -1,0 +1,144 @@
+"""One benchmark's results, arranged by category, input and implementation."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import geometric_mean, median
+
+from ...experiments.expression.statistics import log_ratio
+from ...results.model import About, Result, VariantRecord
+from ..summary import grouped, setting_phrases
+
+# Two samples give an interval too wide to draw.
+FEWEST_FOR_A_BAND = 3
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    # Half the width of its confidence interval, as a log ratio. None if there were too few samples.
+    margin: float | None
+
+    @property
+    def band(self) -> tuple[float, float]:
+        spread = math.exp(self.margin or 0)
+        return self.value / spread, self.value * spread
+
+
+@dataclass(frozen=True)
+class Cell:
+    result: Result
+    time: Figure | None
+    speedup: Figure | None
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.result.framework == self.result.about.baseline
+
+    @property
+    def doubt(self) -> str:
+        return "" if self.result.checked else "unchecked"
+
+
+@dataclass(frozen=True)
+class Row:
+    x: int | float | str
+    label: str
+    cells: dict[str, Cell]
+
+
+@dataclass(frozen=True)
+class Category:
+    labels: list[str]
+    rows: list[Row]
+
+    @property
+    def title(self) -> str:
+        return ", ".join(self.labels)
+
+
+class Sheet:
+    """Results with one fingerprint and the same settings, which alone may share a figure."""
+
+    def __init__(self, results: Sequence[Result]) -> None:
+        self.results = results
+        self.newest = max(results, key=lambda result: result.created)
+        self.about: About = self.newest.about
+        # Each implementation has a device of its own.
+        self.caption = ", ".join(setting_phrases(self.newest)[1:])
+        self._by_name = grouped(results, lambda result: result.framework)
+        self.names = list(self._by_name)
+        self.skipped = {
+            name: own[-1].message for name, own in self._by_name.items() if all(r.status == "skipped" for r in own)
+        }
+        self.failures = [result for result in results if result.status not in ("ok", "skipped")]
+        with_input = [result for result in results if "x" in result.case]
+        self.categories = [
+            Category(list(labels), [_row(own) for own in grouped(members, _input).values()])
+            for labels, members in grouped(with_input, _category).items()
+        ]
+
+    def record(self, name: str) -> VariantRecord:
+        return self._by_name[name][-1].variants.get(name, VariantRecord())
+
+    def remarks(self, name: str) -> list[str]:
+        own = [result for result in self._by_name[name] if result.status == "ok"]
+        remarks = list(dict.fromkeys(result.message for result in own if result.message))
+        if any(record.changes_inputs for result in own for record in result.variants.values()):
+            remarks.append("it changes its input, so each call got a fresh copy outside the timer")
+        return remarks
+
+    def troubles(self, name: str) -> Counter[str]:
+        outcomes = (result.status if result.checked else "unchecked" for result in self._by_name[name])
+        return Counter(outcome for outcome in outcomes if outcome != "ok")
+
+    def mean_speedup(self, name: str) -> float | None:
+        cells = (row.cells.get(name) for category in self.categories for row in category.rows)
+        speedups = [cell.speedup.value for cell in cells if cell and cell.speedup]
+        return geometric_mean(speedups) if speedups else None
+
+
+def sheets(results: Sequence[Result]) -> list[Sheet]:
+    """Of one spec's results, each key once. The newest comes first."""
+    latest = max(results, key=lambda result: result.created)
+    # A result with no input says that the generator failed, which a later run overrules.
+    current = [result for result in results if "x" in result.case or result.run == latest.run]
+    groups = grouped(current, lambda result: (result.fingerprint, replace(result.settings, device="")))
+    return sorted(map(Sheet, groups.values()), key=lambda sheet: sheet.newest.created, reverse=True)
+
+
+def format_speedup(speedup: float) -> str:
+    return f"{speedup:,.0f}×" if speedup >= 100 else f"{speedup:#.3g}".rstrip(".") + "×"
+
+
+def _category(result: Result) -> tuple[str, ...]:
+    labels = result.case.get("category")
+    return tuple(labels) if isinstance(labels, list) else ()
+
+
+def _input(result: Result) -> str:
+    return json.dumps([result.case["x"], result.case.get("repeat")])
+
+
+def _row(results: Sequence[Result]) -> Row:
+    times = {result.framework: _time(result) for result in results}
+    baseline = results[0].about.baseline or ""
+    cells = {}
+    for result in results:
+        name, speedup = result.framework, None
+        if (own := times[name]) and (base := times.get(baseline)):
+            margin = None if own.margin is None or base.margin is None else math.hypot(own.margin, base.margin)
+            speedup = Figure(base.value / own.value, None if name == baseline else margin)
+        cells[name] = Cell(result, own, speedup)
+    x, repeat = results[0].case["x"], results[0].case.get("repeat")
+    label = (f"{x:,}" if isinstance(x, int) else str(x)) + (f" (#{repeat})" if repeat else "")
+    return Row(str(x) if isinstance(x, list) else x, label, cells)
+
+
+def _time(result: Result) -> Figure | None:
+    samples = result.samples.get(result.framework)
+    if result.status != "ok" or not samples:
+        return None
+    return Figure(median(samples), log_ratio(samples).margin if len(samples) >= FEWEST_FOR_A_BAND else None)
