@@ -4,19 +4,17 @@ from collections.abc import Mapping
 from functools import cached_property
 from numbers import Real
 from typing import Any
-from unicodedata import normalize
 
-from specc.schema import ExpressionSpec, SpecSource
+from specc.schema import ExpressionSpec, GraphSpec, SpecSource, spec_kind
 
+from .arguments import OperandError, by_declared_name
 from .checking import check_spec
+from .compiled_graph import CompiledGraph, graph_at
 from .linalg.operations import describe
 from .linalg.problem import Operand, Problem, analyse
 from .programs import Program, negative_program, positive_program
 from .targets import Target, get_target
-
-
-class OperandError(ValueError, TypeError):
-    """An argument is missing or unknown, or has the wrong shape, dtype or properties."""
+from .targets.engines import default_engine, get_engine
 
 
 class CheckedFunction:
@@ -52,18 +50,7 @@ class CheckedFunction:
 
     def _completed(self, ordered: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Any]:
         operands = self._problem.operands
-        given = dict(zip(operands, ordered, strict=False))
-        if len(ordered) > len(operands):
-            raise OperandError(f"{len(ordered)} arguments were given for the operands {', '.join(operands)}")
-        # Python rewrites a keyword such as µ (micro) to its normal form, μ (mu).
-        spellings = {normalize("NFKC", name): name for name in operands}
-        for typed, value in named.items():
-            name = spellings.get(normalize("NFKC", typed), typed)
-            if name not in operands:
-                raise OperandError(f"there is no operand {name}; the operands are {', '.join(operands)}")
-            if name in given:
-                raise OperandError(f"operand {name} is given twice")
-            given[name] = value
+        given = by_declared_name(operands, ordered, named, "operand")
         return {name: given[name] if name in given else self._default(each) for name, each in operands.items()}
 
     def _default(self, operand: Operand) -> Any:
@@ -162,21 +149,26 @@ class Compiled:
 
 
 def compile_spec(
-    spec: SpecSource | ExpressionSpec,
-    framework: str = "numpy",
+    spec: SpecSource | ExpressionSpec | GraphSpec,
+    framework: str | None = None,
     *,
     sizes: Mapping[str, int] | None = None,
     dtype: str | None = None,
     mode: str | None = None,
     device: str | None = None,
     check: bool = False,
-) -> Compiled:
+) -> Compiled | CompiledGraph:
     """Compile a spec, given as a path or a dict, for `framework` or `framework:mode`.
 
     `sizes` and `dtype` override the spec's. `device` is where Python floats and NumPy arrays are put.
     With `check`, each call verifies the operands' declared properties.
+    The default framework is `numpy`; for a graph, whose sizes are `width` and `height`, it is `halide` where installed.
     """
-    name, _, suffix = framework.partition(":")
+    if isinstance(spec, GraphSpec) or (not isinstance(spec, ExpressionSpec) and spec_kind(spec) == "graph"):
+        if dtype:
+            raise ValueError("a graph takes no dtype: its inputs declare their formats")
+        return CompiledGraph(graph_at(spec, sizes), get_engine(framework or default_engine(), mode, device))
+    name, _, suffix = (framework or "numpy").partition(":")
     target = get_target(name)
     mode = target.checked_mode(mode or suffix)
     problem = analyse(spec if isinstance(spec, ExpressionSpec) else check_spec(spec, sizes), sizes, dtype)

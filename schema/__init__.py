@@ -4,6 +4,7 @@ from .benchmark import BenchmarkSpec, FunctionName, Implementation
 from .discovery import SpecFile, find_specs
 from .errors import Fault, Position, SpecError
 from .expression import OPTIMIZATIONS, DataFile, ExpressionSpec, OperandSpec
+from .graph import GraphSpec, Resolution
 from .loader import Reading, Spec, SpecSource, load_spec, read_spec, read_spec_as, spec_kind
 from .text import Text
 from .validation import json_schema
@@ -17,9 +18,11 @@ __all__ = [
     "Fault",
     "FunctionName",
     "Implementation",
+    "GraphSpec",
     "OperandSpec",
     "Position",
     "Reading",
+    "Resolution",
     "Spec",
     "SpecError",
     "SpecFile",

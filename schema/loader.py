@@ -13,18 +13,21 @@ from .expression import ExpressionSpec
 from .expression_reader import read_expression
 from .from_mapping import read_mapping
 from .from_yaml import read_yaml
+from .graph import GraphSpec
+from .graph_reader import read_graph
 from .node import Node
 from .validation import validate
 from .wording import choices_help, nearest, quoted
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 
-Spec: TypeAlias = ExpressionSpec | BenchmarkSpec
+Spec: TypeAlias = ExpressionSpec | BenchmarkSpec | GraphSpec
 OwnSpec = TypeVar("OwnSpec", bound=Spec, covariant=True)
 
 # A kind is a `<kind>.schema.json`, a member of `Spec`, and a function from its validated nodes to that type.
 KINDS: dict[str, Callable[[Node, Path | None, list[Fault]], Spec | None]] = {
     "expression": read_expression,
+    "graph": read_graph,
     "benchmark": read_benchmark,
 }
 _DEFAULT_KIND = "expression"

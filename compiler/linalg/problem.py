@@ -9,7 +9,8 @@ from typing import TypeVar
 from specc.schema import ExpressionSpec, Fault, OperandSpec, Position, SpecError, Text
 
 from ..syntax import parse_expression, parse_program
-from .checker import Checker, suggestion
+from ..syntax.walker import suggestion
+from .checker import Checker
 from .kernels import Shape
 from .operations import Value, as_array, describe
 from .plan import Call, Plan

@@ -160,11 +160,14 @@ class Engine(ABC):
 
     def create(self, graph: Graph, way: Way) -> Instance:
         """Make the images and the nodes, and verify nothing. Raises Unsupported."""
+        self.require(graph, way)
+        return self.instantiate(graph, way)
+
+    def require(self, graph: Graph, way: Way) -> None:
         if way not in self.ways:
             raise Unsupported(f"{self.name} has no graphs of its own: it runs one node at a time")
         if reason := self.lacks(graph):
             raise Unsupported(reason)
-        return self.instantiate(graph, way)
 
     @abstractmethod
     def instantiate(self, graph: Graph, way: Way) -> Instance:

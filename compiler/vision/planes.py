@@ -1,10 +1,11 @@
 """Planes, and the steps that fill them. A kernel's definition is a function from `Data` to `Data`."""
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from .datatypes import Border, DataType, Image, Layout, Region
 from .ranges import INTEGER_LIMITS
@@ -65,10 +66,20 @@ class Step:
 
 class _OverPixels(Step):
     def __init__(self, terms: Sequence[Term], extents: tuple[int, int]) -> None:
-        self.terms, self.extents = tuple(terms), extents
+        self.extents = extents
+        self._take(terms)
+
+    def with_terms(self, terms: Sequence[Term]) -> Self:
+        """Another way to fill the same outputs."""
+        step = copy.copy(self)
+        step._take(terms)
+        return step
+
+    def _take(self, terms: Sequence[Term]) -> None:
+        self.terms = tuple(terms)
         self.reads = [term for term in walk(terms) if term.plane]
         self.inputs = tuple(dict.fromkeys(term.plane for term in self.reads if term.plane))
-        assert all(term.plane.extents == extents for term in self.reads if term.plane and term.operation == "tap")
+        assert all(term.plane.extents == self.extents for term in self.reads if term.plane and term.operation == "tap")
 
 
 class Stage(_OverPixels):
@@ -83,7 +94,7 @@ class Reduction(_OverPixels):
         self.kind, self.region = kind, region
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class HostCall(Step):
     """Sequential work that all engines share: `function` takes NumPy arrays, and returns one for each output."""
 

@@ -35,6 +35,11 @@ class Term:
     def is_float(self) -> bool:
         return self.dtype.startswith("float")
 
+    @property
+    def is_centre(self) -> bool:
+        """Whether it reads a plane at the very position being computed."""
+        return self.operation == "tap" and self.offset == (0, 0)
+
     def __add__(self, other: "Operand") -> "Term":
         return self if other == 0 else apply("add", self, other)
 

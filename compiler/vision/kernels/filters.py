@@ -49,6 +49,6 @@ def dilate3x3(image: Data) -> Data:
 
 @kernel("vxMedian3x3Node", _ARGUMENTS, _INPUTS)
 def median3x3(image: Data) -> Data:
-    """With each row sorted, the median is the middle of the greatest least, the middle middle and the least greatest."""
+    """With each row sorted, it is the middle of the greatest least, the middle middle and the least greatest."""
     least, middle, greatest = ([pick(*row) for row in rows(image)] for pick in (minimum, _middle, maximum))
     return image.image("U8", _middle(maximum(*least), _middle(*middle), minimum(*greatest)))

@@ -1,0 +1,106 @@
+"""Graph specs: checking one, and compiling it to callables that check their arguments."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from specc.schema import GraphSpec, Resolution, SpecError, SpecSource, read_spec_as
+
+from .arguments import OperandError, by_declared_name
+from .targets.engine import Engine, Way
+from .vision.checker import build_graph, graph_faults
+from .vision.datatypes import Layout
+from .vision.graph import Graph, Value, by_name
+
+
+def check_graph(source: SpecSource, resolutions: Sequence[Resolution] = ()) -> GraphSpec:
+    """Raises one SpecError with every fault, at these resolutions or else at the spec's own."""
+    reading = read_spec_as(source, GraphSpec)
+    faults = list(reading.faults)
+    if spec := reading.spec:
+        faults += graph_faults(spec, resolutions or spec.resolutions)
+    if faults or spec is None:
+        raise SpecError(faults)
+    return spec
+
+
+def graph_at(source: SpecSource | GraphSpec, sizes: Mapping[str, int] | None = None) -> Graph:
+    """At `width` and `height`; by default, at the spec's first resolution."""
+    if sizes and sizes.keys() != {"width", "height"}:
+        raise ValueError(f"a graph's sizes are width and height, both of them, not {', '.join(sizes)}")
+    asked = [Resolution(**sizes)] if sizes else []
+    spec = source if isinstance(source, GraphSpec) else check_graph(source, asked)
+    return build_graph(spec, (asked or spec.resolutions)[0])
+
+
+class GraphFunction:
+    """Takes the inputs by name or in order. One output is bare, and several are a tuple.
+
+    An image with several planes is a tuple of arrays. `unchecked` takes and gives planes, flat, and trusts them.
+    """
+
+    def __init__(self, graph: Graph, engine: Engine, way: Way) -> None:
+        self.unchecked = engine.function(graph, way)
+        self.kernels = [node.kernel.name for node in graph.nodes]
+        self._graph, self._engine, self._way = graph, engine, way
+        self._layouts = {value.name: value.type.layouts for value in graph.inputs}
+
+    @property
+    def source(self) -> str | None:
+        return self._engine.source(self._graph, self._way)
+
+    def __call__(self, /, *ordered: Any, **named: Any) -> Any:
+        if ordered or named.keys() != self._layouts.keys():
+            named = by_declared_name(self._layouts, ordered, named, "input")
+        planes = [plane for value in self._graph.inputs for plane in self._planes(value, named)]
+        outputs = tuple(by_name(self._graph.outputs, self.unchecked(*planes)).values())
+        return outputs if len(outputs) > 1 else outputs[0]
+
+    def _planes(self, value: Value, given: Mapping[str, Any]) -> list[Any]:
+        name, layouts = value.name, self._layouts[value.name]
+        if name not in given:
+            raise OperandError(f"input {name} ({value.type}) is missing")
+        data = given[name]
+        if len(layouts) == 1:
+            return [self._accepted(f"input {name}", layouts[0], data)]
+        if not isinstance(data, tuple | list) or len(data) != len(layouts):
+            raise OperandError(f"input {name} ({value.type}) must be a tuple of {len(layouts)} arrays, one a plane")
+        return [self._accepted(f"plane {at} of input {name}", each, data[at]) for at, each in enumerate(layouts)]
+
+    def _accepted(self, label: str, layout: Layout, array: Any) -> Any:
+        import numpy
+
+        engine, on_host = self._engine, isinstance(array, numpy.ndarray)
+        if not on_host and not isinstance(array, engine.array_type()):
+            raise OperandError(f"{label} must be an array, not {type(array).__name__}")
+        if tuple(array.shape) != layout.shape:
+            raise OperandError(f"{label} must have shape {layout.shape}, not {tuple(array.shape)}")
+        if array.dtype != (layout.dtype if on_host else engine.dtype_of(layout.dtype)):
+            raise OperandError(f"{label} must have dtype {layout.dtype}, not {array.dtype}")
+        if type(array) is not numpy.ndarray and on_host and isinstance(array, numpy.ma.MaskedArray):
+            raise OperandError(f"{label} is a masked array, and a graph has no masks")
+        return engine.to_device(numpy.asarray(array)) if on_host else array
+
+
+class CompiledGraph:
+    """Each callable is built when it is first asked for."""
+
+    def __init__(self, graph: Graph, engine: Engine) -> None:
+        engine.load()
+        engine.require(graph, engine.positive_way)
+        self.graph, self.engine = graph, engine
+
+    @cached_property
+    def positive(self) -> GraphFunction:
+        """The whole graph, fused where the engine can."""
+        return GraphFunction(self.graph, self.engine, self.engine.positive_way)
+
+    @cached_property
+    def negative(self) -> GraphFunction:
+        """The same nodes, one at a time."""
+        return GraphFunction(self.graph, self.engine, self.engine.negative_way)
+
+    @property
+    def written(self) -> GraphFunction:
+        """A graph is handed to its engine as it is written."""
+        return self.positive

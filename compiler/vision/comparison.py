@@ -1,0 +1,121 @@
+"""Judges an engine's outputs by the exact ones."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..targets.engine import Way
+from ..targets.engines import get_engine
+from .catalogue import Tolerance
+from .datatypes import Layout, Region
+from .envelope import envelope
+from .graph import Graph, Node, by_name, flat
+from .ranges import Range
+
+# Where the tolerance alone proves nothing, the error may vary by this share of what the output itself does.
+_MOST_UNEXPLAINED = 0.5
+
+
+@dataclass(frozen=True)
+class Comparison:
+    ok: bool
+    message: str | None = None
+    # The largest difference, in levels.
+    error: float = 0.0
+    # How many values were compared.
+    compared: int = 0
+
+
+def conformance(node: Node) -> Tolerance:
+    return node.kernel.tolerance(node.parameters)
+
+
+class Reference:
+    """The exact outputs of a graph for these inputs, which must not change afterwards."""
+
+    def __init__(self, graph: Graph, inputs: Mapping[str, Any]) -> None:
+        self.graph, self.inputs = graph, inputs
+        self._envelopes: dict[tuple[Tolerance, ...], list[Range]] = {}
+
+    @cached_property
+    def outputs(self) -> dict[str, Any]:
+        function = get_engine("numpy").function(self.graph, Way.IMMEDIATE)
+        return by_name(self.graph.outputs, function(*flat(self.graph.inputs, self.inputs)))
+
+    def compare(self, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance] = conformance) -> Comparison:
+        """Within each output's valid region. Comparing nothing is a failure."""
+        graph, error, compared = self.graph, 0.0, 0
+        for value in graph.outputs:
+            if value.name not in outputs or len(value.type.split(outputs[value.name])) != len(value.valid):
+                return Comparison(False, f"the output {value.name} is missing, or lacks a plane")
+        planes = [
+            (value.name, *each) for value in graph.outputs for each in zip(value.type.layouts, value.valid, strict=True)
+        ]
+        arrays = zip(planes, flat(graph.outputs, outputs), flat(graph.outputs, self.outputs), strict=True)
+        for index, ((name, layout, region), array, exact) in enumerate(arrays):
+            if array.shape != layout.shape or array.dtype != layout.dtype:
+                return Comparison(False, f"{name} is {array.dtype} {array.shape}, not {layout.dtype} {layout.shape}")
+            if region.empty:
+                return Comparison(False, f"{name} has no valid pixel at this size: use larger images, or set `border`")
+            found, wanted = _within(array, layout, region), _within(exact, layout, region)
+            compared += found.size
+            if np.array_equal(found, wanted):
+                continue
+            low, high = (_within(end, layout, region) for end in self._envelope(tolerance)[index])
+            difference = _difference(found, wanted, low > high)
+            error = max(error, float(np.abs(difference).max()))
+            if cause := _outside(found, wanted, low, high, region) or _unproven(difference, wanted, low, high):
+                return Comparison(False, f"{name} {cause}", error, compared)
+        return Comparison(True, None, error, compared)
+
+    def _envelope(self, tolerance: Callable[[Node], Tolerance]) -> list[Range]:
+        key = tuple(map(tolerance, self.graph.nodes))
+        if key not in self._envelopes:
+            by_value = envelope(self.graph, self.inputs, tolerance)
+            self._envelopes[key] = [interval for intervals in by_value.values() for interval in intervals]
+        return self._envelopes[key]
+
+
+def _within(array: Any, layout: Layout, region: Region) -> Any:
+    return array.reshape(*layout.extents, layout.channels)[region.slices]
+
+
+def _difference(found: Any, wanted: Any, circular: Any) -> Any:
+    difference = found.astype(np.float64) - wanted
+    if circular.any():
+        half = 2.0 ** (8 * found.itemsize - 1)
+        difference[circular] = (difference[circular] + half) % (2 * half) - half
+    return difference
+
+
+def _outside(found: Any, wanted: Any, low: Any, high: Any, region: Region) -> str | None:
+    wrong = ~np.where(low > high, (found >= low) | (found <= high), (found >= low) & (found <= high))
+    if not wrong.any():
+        return None
+    at = np.unravel_index(wrong.argmax(), wrong.shape)
+    allowed = f" ({low[at]} to {high[at]} would do)" if low[at] != high[at] else ""
+    return (
+        f"is wrong in {wrong.sum():,} of {wrong.size:,} values, first at row {at[0] + region.top}, "
+        f"column {at[1] + region.left}: {found[at]} instead of {wanted[at]}{allowed}"
+    )
+
+
+def _unproven(difference: Any, wanted: Any, low: Any, high: Any) -> str | None:
+    """After many inexact nodes the envelope may hold a blank image, or noise. The output must then follow the exact."""
+    spread, contrast = difference.std(), wanted.std()
+    if not contrast:
+        # There is nothing to follow, so only the last node's own rounding is believed.
+        follows = np.abs(difference).max() <= 1
+    else:
+        blank_fits = low.max() <= high.min()
+        noise_fits = np.mean(high.astype(np.float64) - low >= float(wanted.max()) - float(wanted.min())) > 0.5
+        follows = not (blank_fits or noise_fits) or spread <= _MOST_UNEXPLAINED * contrast
+    if follows or wanted.size == 1:
+        return None
+    return (
+        "cannot be told from a wrong image: its nodes' tolerances add up to more than its contrast, and it does not "
+        f"follow the exact result (their difference has a deviation of {spread:.3g}, and the result of {contrast:.3g})"
+    )
