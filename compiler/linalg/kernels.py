@@ -35,6 +35,11 @@ def cubic(factor: float) -> Count:
     return lambda result, first: factor * first[0] ** 3
 
 
+def addition(result: Shape, first: Shape) -> float:
+    """Matrices are counted as an axpy, and vectors as what they take."""
+    return prod(result) * (2 if len(result) == 2 and min(result) > 1 else 1)
+
+
 FREE = per_element(0)
 
 
@@ -92,8 +97,8 @@ KERNELS: dict[str, Kernel] = {
     "block": Kernel(),
     "copy": Kernel(),
     # Elementwise
-    "add": Kernel(per_element(2), overwrites=(0, 1)),
-    "subtract": Kernel(per_element(2), overwrites=(0, 1)),
+    "add": Kernel(addition, overwrites=(0, 1)),
+    "subtract": Kernel(addition, overwrites=(0, 1)),
     "multiply": Kernel(per_element(1), overwrites=(0, 1)),
     "divide": Kernel(per_element(1), overwrites=(0, 1)),
     "power": Kernel(per_element(1), overwrites=(0,)),

@@ -94,7 +94,8 @@ def kernel_call(kernel: str, term: Term, inputs: Sequence[Held], options: dict[s
         return _elementwise(kernel, inputs)
     match kernel, inputs:
         case "full", []:
-            return number(options["value"]) if term.is_scalar else Call(kernel, (), shape, options)
+            filled = Call(kernel, (), (term.size,) if term.is_vector else shape, options)
+            return number(options["value"]) if term.is_scalar else filled
         case "diag", [entries]:
             return Call(kernel, (_vector(entries),), shape)
         case "index", [whole]:
@@ -180,9 +181,16 @@ def blas_product(left: Call, right: Call) -> Call:
 def _aligned(inputs: Sequence[Held]) -> list[Call]:
     """In shapes that NumPy broadcasts as the terms do."""
     arrays = [held for held in inputs if not held[1].is_scalar]
-    flat = all(len(call.shape) < 2 and _shape(term) == _shape(arrays[0][1]) for call, term in arrays)
+    alike = all(term.is_vector and _shape(term) == _shape(arrays[0][1]) for _, term in arrays)
+    flat = alike and any(len(call.shape) < 2 for call, _ in arrays)
     return [
-        _scalar(held) if held[1].is_scalar else held[0] if flat or held[1].rows == 1 else _matrix(held)
+        _scalar(held)
+        if held[1].is_scalar
+        else _vector(held)
+        if flat
+        else held[0]
+        if held[1].rows == 1
+        else _matrix(held)
         for held in inputs
     ]
 

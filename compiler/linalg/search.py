@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import inf
 
 from .chains import Split
-from .kernels import KERNELS, Kernel, Toolkit
+from .kernels import KERNELS, Kernel, Toolkit, addition
 from .rewrites import GUARDED_RULES, rewritten
 from .steps import COMBINATION, SAME, Step, Steps, same
 from .terms import Group, Product, Sum, Term, chain, flat_sum, is_number, wrap
@@ -240,7 +240,8 @@ def _combining_flops(step: Step, inputs: Sequence[Choice]) -> int:
         return 0
     scalar, first = plain[0]
     scaling = not (is_number(scalar, 1) or first.traits.scales or len(plain) < len(dense))
-    return first.term.size * (2 * (len(plain) - 1) + scaling)
+    shape = first.term.rows, first.term.columns
+    return round(addition(shape, shape)) * (len(plain) - 1) + first.term.size * scaling
 
 
 def walk(roots: Sequence[Choice]) -> Iterator[Choice]:

@@ -40,6 +40,8 @@ from .terms import (
 LEAF, SAME, COMBINATION = "leaf", "same", "combination"
 # A triangle that is computed in blocks overlaps the diagonal, so syrk should win what would be a tie.
 _BLOCKED_EXCESS = 9 / 8
+# Correcting the diagonal takes three more calls, which are worth this many FLOPs.
+HALF_SYMM_OVERHEAD = 100_000
 
 
 class Step(NamedTuple):
@@ -134,7 +136,8 @@ class Steps:
             if odd and 1 < term.rows < centre.rows and term.is_symmetric and not is_tridiagonal(centre):
                 right = chain(term.factors[half + 1 :])
                 product = apply("half_symm", [centre, right], (right.rows, right.columns))
-                yield _call("syr2k", term, right.T, product.T)._replace(rule="one triangle of a symmetric factor")
+                step = _call("syr2k", term, right.T, product.T)
+                yield step._replace(flops=step.flops + HALF_SYMM_OVERHEAD, rule="one triangle of a symmetric factor")
 
     def _applying(self, matrix: Term, other: Term, result: Term) -> Step | None:
         """The kernel that uses the structure of `matrix` in `matrix @ other`."""

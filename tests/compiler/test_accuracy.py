@@ -5,18 +5,15 @@ import pytest
 from formulas import spec
 
 from specc.compiler import compile_spec
-from specc.compiler.linalg import search
 
-pytestmark = pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-18, reason="no extended precision here")
+pytestmark = [
+    pytest.mark.usefixtures("every_rewrite_at_any_size"),
+    pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-18, reason="no extended precision here"),
+]
 
 N, K = 60, 8
 # The plan may be this much worse than the formula, or than this many roundings if the formula is exact.
 FACTOR, FLOOR = 100, 1e-13
-
-
-@pytest.fixture(autouse=True)
-def guarded_plans_at_any_size(monkeypatch):
-    monkeypatch.setattr(search, "GUARDED_FLOPS", 0)
 
 
 def precise_inverse(matrix):

@@ -27,7 +27,7 @@ SUITE = {
     "distribute": (3 * GEMV, GEMM),
     "transpose_law": (2 * GEMM, 3 * GEMM),
     "loop_invariant": (GEMM, 3 * GEMM),
-    "partial_sum": (2, GEMV),
+    "partial_sum": (1, GEMV),
     "partial_product": (2 * N, GEMM),
 }
 FOLDER = files("specc.specs") / "linalg"

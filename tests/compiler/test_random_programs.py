@@ -7,14 +7,8 @@ from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 from random_programs import random_spec
 
-from specc.compiler.linalg import search
 
-
-@pytest.fixture(autouse=True)
-def guarded_plans_at_any_size(monkeypatch):
-    monkeypatch.setattr(search, "GUARDED_FLOPS", 0)
-
-
+@pytest.mark.usefixtures("every_rewrite_at_any_size")
 @pytest.mark.parametrize(
     ("framework", "examples"), [("numpy", 400), ("jax", 15), ("torch:eager", 100), ("tensorflow:eager", 100)]
 )

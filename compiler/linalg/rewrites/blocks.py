@@ -69,7 +69,7 @@ def slice_a_block(term: Slice) -> Iterator[Term]:
                 yield sliced(part, *inside)
 
 
-@rule("tridiagonal structure", "structure", Product, mirrored=True)
+@rule("tridiagonal structure", "structure", Product, mirrored=True, unless_blas=True)
 def multiply_bands(term: Product) -> Iterator[Term]:
     """T·B is three scaled copies of B, two of them moved by a row."""
     first, *others = term.factors

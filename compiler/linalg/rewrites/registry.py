@@ -18,6 +18,8 @@ class Rule(NamedTuple):
     guarded: bool
     # It is written for the left of a product, and serves the right through transposition.
     mirrored: bool
+    # BLAS targets have a kernel that does it better.
+    unless_blas: bool
     rewrite: Callable[[Any], Iterator[Term]]
 
 
@@ -25,10 +27,16 @@ RULES: list[Rule] = []
 
 
 def rule(
-    name: str, needs: str, applies_to: type[Term], *, guarded: bool = False, mirrored: bool = False
+    name: str,
+    needs: str,
+    applies_to: type[Term],
+    *,
+    guarded: bool = False,
+    mirrored: bool = False,
+    unless_blas: bool = False,
 ) -> Callable[[Rewrite], Rewrite]:
     def register(rewrite: Rewrite) -> Rewrite:
-        RULES.append(Rule(name, needs, applies_to, guarded, mirrored, rewrite))
+        RULES.append(Rule(name, needs, applies_to, guarded, mirrored, unless_blas, rewrite))
         return rewrite
 
     return register
@@ -36,8 +44,8 @@ def rule(
 
 def rewritten(term: Term, toolkit: Toolkit) -> Iterator[tuple[str, Term]]:
     for each in RULES:
-        allowed = getattr(term.universe, each.needs) and (toolkit.guards or not each.guarded)
-        if allowed and isinstance(term, each.applies_to):
+        ruled_out = (each.guarded and not toolkit.guards) or (each.unless_blas and toolkit.blas)
+        if isinstance(term, each.applies_to) and getattr(term.universe, each.needs) and not ruled_out:
             for other in each.rewrite(term):
                 yield each.name, other
             if each.mirrored and isinstance(term.T, each.applies_to) and term.T is not term:

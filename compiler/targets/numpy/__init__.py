@@ -34,6 +34,7 @@ class NumpyTarget(InPlaceTarget):
     spellings: ClassVar[Mapping[str, Spelling]] = {
         # Without `optimize`, einsum is a plain loop that never reaches BLAS.
         "einsum": with_arguments('np.einsum("{subscripts}", *, optimize=True)'),
+        "diagonal": "{0:atom}.diagonal()",
         "copy": '{0:atom}.copy(order="K")',
     }
 

@@ -34,9 +34,7 @@ def gemm(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 
 def gemv(a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """alpha * a @ x + beta * c"""
     a, trans = column_major(a)
-    if c is None:
-        return blas.dgemv(alpha, a, x, trans=trans)
-    return blas.dgemv(alpha, a, x, beta, c, trans=trans, overwrite_y=overwrite)
+    return blas.dgemv(alpha, a, x, 0.0 if c is None else beta, c, 0, 1, 0, 1, trans, overwrite)
 
 
 def gemv_by_columns(a: Array, b: Array) -> Array:
@@ -83,9 +81,7 @@ def symm(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float = 
 def symv(a: Array, x: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
     """alpha * a @ x + beta * c for a symmetric a"""
     a, upper = column_major(a)
-    if c is None:
-        return blas.dsymv(alpha, a, x, lower=not upper)
-    return blas.dsymv(alpha, a, x, beta, c, lower=not upper, overwrite_y=overwrite)
+    return blas.dsymv(alpha, a, x, 0.0 if c is None else beta, c, 0, 1, 0, 1, not upper, overwrite)
 
 
 def syrk(a: Array, alpha: float = 1.0, c: Array = None, beta: float = 1.0, overwrite: bool = False) -> Array:
@@ -167,7 +163,7 @@ def trmm(a: Array, b: Array, lower: bool, alpha: float = 1.0, overwrite: bool = 
 def trmv(a: Array, x: Array, lower: bool, overwrite: bool = False) -> Array:
     """a @ x for a triangular a"""
     a, trans = column_major(a)
-    return blas.dtrmv(a, x, lower=lower != trans, trans=trans, overwrite_x=overwrite)
+    return blas.dtrmv(a, x, 0, 1, lower != trans, trans, 0, overwrite)
 
 
 def trsm(a: Array, b: Array, lower: bool, alpha: float = 1.0, overwrite: bool = False) -> Array:
@@ -181,7 +177,7 @@ def trsm(a: Array, b: Array, lower: bool, alpha: float = 1.0, overwrite: bool = 
 def trsv(a: Array, x: Array, lower: bool, overwrite: bool = False) -> Array:
     """inv(a) @ x for a triangular a"""
     a, trans = column_major(a)
-    return blas.dtrsv(a, x, lower=lower != trans, trans=trans, overwrite_x=overwrite)
+    return blas.dtrsv(a, x, 1, 0, lower != trans, trans, 0, overwrite)
 
 
 def tridiagonal_product(t: Array, b: Array) -> Array:
