@@ -1,0 +1,59 @@
+"""The flags of numba_bench, on every kind of spec."""
+
+import pytest
+
+
+def specs(document):
+    return {result["spec"] for result in document["results"]}
+
+
+def test_words_select_by_substring_and_paths_mean_themselves(write_benchmark, write_spec, run_json, specc, tmp_path):
+    for folder in ("sum", "suite/cumsum"):
+        write_benchmark(folder=folder)
+    write_spec()
+    assert specs(run_json("--verify-only")) == {"chain", "sum", "suite/cumsum"}
+    assert specs(run_json("--verify-only", "sum")) == {"sum"}
+    assert specs(run_json("--verify-only", "--root=suite", "um")) == {"cumsum"}
+    assert "no spec under" in specc("run", "sum", "product", status=2).stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_only_what_is_missing_or_out_of_date_runs_again(write_benchmark, write_spec, run_json, specc, tmp_path):
+    home = write_benchmark("import helper", ["double", {"name": "other", "function": "impl.py:double"}])
+    (home / "helper.py").write_text("")
+    write_spec()
+    quick = "--repeats=1", "--run-only", "-s"
+    assert len(run_json(*quick, "--implementation=other")["results"]) == 4
+    assert [result["framework"] for result in run_json(*quick)["results"]] == ["double"] * 3
+    assert run_json(*quick)["results"] == []
+    (home / "helper.py").write_text("CHANGED = True")
+    assert specs(run_json(*quick)) == {"doubling"}
+
+    assert not (tmp_path / "out/index.html").exists()
+    (home / "impl.py").unlink()
+    specc("run", "--plot-only", "--url-root=https://example.org/tree/")
+    assert 'href="https://example.org/tree/doubling"' in (tmp_path / "out/doubling/results.html").read_text()
+    assert 'href="https://example.org/tree/chain.yaml"' in (tmp_path / "out/index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["run", "--plot-only", "--run-only"], "cannot go with --run-only"),
+        (["run", "--implementation=triple"], "choose from double"),
+        (["run", "--framework=jax"], "--framework affects no spec"),
+        (["run", "--url-root=javascript:alert(1)"], "must start with https://"),
+        (["explain", "doubling"], "no plans"),
+    ],
+)
+def test_a_bad_call_is_refused(write_benchmark, specc, arguments, said):
+    write_benchmark()
+    assert said in specc(*arguments, status=2).stderr
+
+
+def test_validate_runs_no_code_and_loads_no_array_library(write_benchmark, specc, tmp_path):
+    write_benchmark("open('ran', 'w')")
+    imports = specc("validate", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert "specc.schema" in imports
+    assert "| numpy\n" not in imports.replace("  ", "").replace("|numpy", "| numpy")
+    assert not (tmp_path / "ran").exists()
