@@ -87,6 +87,10 @@ class Instance(ABC):
         """Run the graph once, and give each node's time in it; None where the engine cannot tell its nodes apart."""
         return None
 
+    def graph_seconds(self) -> float | None:
+        """The engine's own count of the whole of the run that `node_seconds` made, if it keeps one."""
+        return None
+
     def release(self) -> None:  # noqa: B027
         """Free everything. It may be called twice, and after a failure."""
 

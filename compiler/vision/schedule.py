@@ -1,8 +1,8 @@
 """Which stages are computed together, a strip of rows at a time. It follows from the graph's structure alone."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from .lowering import Steps, merge_pointwise
 from .planes import Plane, Stage, Step
@@ -14,6 +14,19 @@ MAX_DEPTH = 8
 MAX_TERMS = 600
 
 
+Channel = tuple[Plane, int]
+
+
+class Reach(NamedTuple):
+    """How far around a strip one channel of a plane is needed."""
+
+    # The widest offsets at which it is read.
+    down: int = 0
+    across: int = 0
+    # The rows above and below that must be computed, for its readers' own halos too.
+    halo: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Group(Step):
     """Stages of one size. Only `outputs` are stored as whole planes."""
@@ -23,12 +36,17 @@ class Group(Step):
     outputs: tuple[Plane, ...]
 
     @cached_property
-    def halo(self) -> int:
-        """How many rows above, or below, its own a strip needs."""
-        rows: dict[Plane | None, int] = defaultdict(int)
-        for stage in self.stages:
-            rows[stage.outputs[0]] = max((rows[read.plane] + abs(read.offset[0]) for read in stage.reads), default=0)
-        return max(rows.values())
+    def reaches(self) -> dict[Channel, Reach]:
+        """For what must be kept in a strip: what one stage makes for another, and inputs read at an offset."""
+        reaches: dict[Channel, Reach] = {}
+        for stage in reversed(self.stages):
+            for channel, term in enumerate(stage.terms):
+                halo = reaches.get((stage.outputs[0], channel), Reach()).halo
+                for tap in walk([term]):
+                    if tap.plane and tap.operation == "tap":
+                        key, (down, across) = (tap.plane, tap.channel), map(abs, tap.offset)
+                        reaches[key] = Reach(*map(max, reaches.get(key, Reach()), (down, across, halo + down)))
+        return {key: each for key, each in reaches.items() if key[0] not in self.inputs or each.down or each.across}
 
 
 def schedule(lowered: Steps) -> list[Step]:

@@ -55,6 +55,15 @@ def _arctan2(y: Expr, x: Expr) -> Expr:
     return hl.select(y < real(0), real(0) - angle, angle)
 
 
+def _reciprocal(division: Term) -> int | None:
+    """A factor that makes the division the high half of one product. Only a known, small range allows it."""
+    dividend, divisor = division.operands
+    if division.dtype != "uint16" or divisor.operation != "constant" or divisor.low < 2:
+        return None
+    factor = -(-(2**16) // int(divisor.low))
+    return factor if dividend.high * (factor * divisor.low - 2**16) < 2**16 else None
+
+
 # Each takes operands of the term's type. The divisor of `floor_divide` is positive, where Halide's rounds down too.
 _OPERATIONS: dict[str, Callable[..., Expr]] = {
     "add": operator.add,
@@ -97,6 +106,11 @@ def expressions(terms: Sequence[Term], x: Expr, y: Expr, read: Callable[[Term, E
                 return read(term, hl.i32(operands[1]), hl.i32(operands[0]))
             case "select":
                 return hl.select(operands[0], hl.cast(own, operands[1]), hl.cast(own, operands[2]))
+            case "wrap" if operands[0].type().bits() > own.bits():
+                # Without the mask, Halide 21 saturates a vector that goes from float64 through int32 to uint8.
+                return hl.cast(own, operands[0] & (2 ** own.bits() - 1))
+            case "floor_divide" if factor := _reciprocal(term):
+                return hl.cast(own, hl.widening_mul(hl.cast(own, operands[0]), number(factor, "uint16")) >> 16)
             case "less":
                 return hl.cast(own, operands[0]) < hl.cast(own, operands[1])
         return hl.cast(own, _OPERATIONS[term.operation](*(hl.cast(own, each) for each in operands)))
