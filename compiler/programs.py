@@ -10,7 +10,7 @@ from types import ModuleType
 from specc.schema import OPTIMIZATIONS
 
 from .linalg.memory import peak_elements
-from .linalg.plan import Plan
+from .linalg.plan import Call, Plan, schedule
 from .linalg.planner import best_plan
 from .linalg.problem import Problem
 from .linalg.references import interface_plan, multiplies_by_own_transpose, negative_plan, on_blas
@@ -67,6 +67,16 @@ class Program:
         for part in (f"fast_{self.name}", f"stable_{self.name}"):
             namespace[part] = self.target.compile(namespace[part], self.mode)
         return namespace[self.name]  # type: ignore[no-any-return]
+
+
+def warm_up(target: Target, mode: str, device: str) -> None:
+    """A compiler takes seconds to start, which must not be billed to the first formula that it gets."""
+    import numpy
+
+    operand = Call("operand", (), (2, 2), name="A")
+    result = Call("exp", (Call("matmul", (operand, operand), (2, 2)),), (2, 2))
+    program = Program("warm_up", Plan((operand,), schedule([result]), (result,)), target, mode, "float32")
+    program.build()(target.to_device(numpy.ones((2, 2), "float32"), device))
 
 
 def positive_program(problem: Problem, target: Target, mode: str, optimize: frozenset[str] | None = None) -> Program:

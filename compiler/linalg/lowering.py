@@ -151,7 +151,7 @@ def _matmul(left: Held, right: Held) -> Call:
         return Call("outer", (first, second), (one.rows, other.columns))
     first = first if one.rows == 1 and first.shape == (one.columns,) else _matrix(left)
     second = second if other.columns == 1 and second.shape == (other.rows,) else _matrix(right)
-    return Call("matmul", (first, second), product_shape(first.shape, second.shape))
+    return Call("matmul", (first, second), product_shape(first.shape, second.shape), {"rank_one": one.columns == 1})
 
 
 def _is_strided(call: Call) -> bool:

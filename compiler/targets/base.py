@@ -106,13 +106,6 @@ class Target(ABC):
         self.use_dtype(dtype)
         threadpoolctl.threadpool_limits(threads)
 
-    def warm_up(self, mode: str, device: str) -> None:
-        """A compiler takes seconds to start, which must not be billed to the first formula that it gets."""
-        import numpy
-
-        if mode != "eager":
-            self.compile(_warm_up_formula, mode)(self.to_device(numpy.ones((2, 2), "float32"), device))
-
     def require_device(self, device: str) -> None:
         self.load()
         if device not in self.devices:
@@ -197,10 +190,6 @@ class Target(ABC):
         import numpy
 
         return bool(numpy.isfinite(self.to_host(array)).all())
-
-
-def _warm_up_formula(a):  # type: ignore[no-untyped-def]  # TorchScript takes an unannotated argument as a tensor.
-    return a @ a + 2 * a * a
 
 
 def _thread_pools() -> dict[str, dict[str, Any]]:

@@ -117,6 +117,7 @@ def fallback_unless_finite(fast: str, stable: str, finite: str, error: str) -> l
     return [*lines, f"except {error}:", "    pass", f"return {stable}"]
 
 
+MATMUL = Code("{0:product} @ {1:unary}", Binding.product)
 SHARED: Mapping[str, Spelling] = {
     "transpose": "{0:atom}.T",
     "index": _index,
@@ -143,7 +144,7 @@ SHARED: Mapping[str, Spelling] = {
     "norm": reduction("{xp}.linalg.norm"),
     "trace": "{xp}.trace({0})",
     "row_dots": '{xp}.einsum("ij,ij->i", {0}, {1})',
-    "matmul": Code("{0:product} @ {1:unary}", Binding.product),
+    "matmul": MATMUL,
     "outer": "{xp}.outer({0}, {1})",
     "inv": "{xp}.linalg.inv({0})",
     "solve": "{xp}.linalg.solve({0}, {1})",

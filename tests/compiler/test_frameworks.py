@@ -119,12 +119,13 @@ def in_a_worker(framework, code, threads=1, **variables):
     return subprocess.run([sys.executable, "-c", start + code], env=environment, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("framework", CPU)
-def test_one_thread_means_one_core(framework):
+@pytest.mark.parametrize("mode", ["numpy", "jax:jit", "torch:eager", "tensorflow:function", "tensorflow:xla"])
+def test_one_thread_means_one_core(mode):
+    framework = mode.partition(":")[0]
     case = spec("A @ A", dtype="float32", A=(1200, 1200))
     done = in_a_worker(
         framework,
-        f"written = compile_spec({case!r}, '{framework}:eager').written\n"
+        f"written = compile_spec({case!r}, {mode!r}).written\n"
         "A = target.to_device(numpy.ones((1200, 1200), 'float32'), 'cpu')\n"
         "target.to_host(written(A))\n"
         "wall, cpu = time.perf_counter(), time.process_time()\n"

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from ...linalg.kernels import Toolkit
 from ...linalg.plan import Call
 from ..base import Target
-from ..spelling import Code, Spelling, Template, placeholders, with_arguments
+from ..spelling import MATMUL, Code, Spelling, Template, placeholders, with_arguments
 
 _UFUNCS = ("add", "subtract", "multiply", "divide", "power", "negative", "exp", "log", "sqrt", "abs")
 
@@ -34,6 +34,8 @@ class NumpyTarget(InPlaceTarget):
     spellings: ClassVar[Mapping[str, Spelling]] = {
         # Without `optimize`, einsum is a plain loop that never reaches BLAS.
         "einsum": with_arguments('np.einsum("{subscripts}", *, optimize=True)'),
+        # For a column times a row, `@` is a plain loop where dot reaches BLAS.
+        "matmul": lambda call: "np.dot({0}, {1})" if call.options.get("rank_one") else MATMUL,
         "diagonal": "{0:atom}.diagonal()",
         "copy": '{0:atom}.copy(order="K")',
     }

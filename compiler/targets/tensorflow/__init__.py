@@ -7,7 +7,7 @@ from ...linalg.kernels import Toolkit
 from ...linalg.plan import Call
 from ..base import FrameworkUnavailable, Function, Target
 from ..spelling import (
-    SHARED,
+    MATMUL,
     Binding,
     Code,
     Spelling,
@@ -21,7 +21,7 @@ from ..spelling import (
 )
 
 
-def _product(of_matrices: Spelling) -> Callable[[Call], Template]:
+def _product(of_matrices: Template) -> Callable[[Call], Template]:
     """TensorFlow's products take only matrices."""
 
     def spell(call: Call) -> Template:
@@ -32,7 +32,6 @@ def _product(of_matrices: Spelling) -> Callable[[Call], Template]:
                 return "tf.linalg.matvec({1}, {0}, transpose_a=True)"
             case [1, 1]:
                 return "tf.tensordot({0}, {1}, 1)"
-        assert not callable(of_matrices)
         return of_matrices
 
     return spell
@@ -60,7 +59,7 @@ class TensorflowTarget(Target):
         "mean": reduction("tf.reduce_mean"),
         "norm": reduction("tf.norm"),
         "trace": "tf.linalg.trace({0})",
-        "matmul": _product(SHARED["matmul"]),
+        "matmul": _product(MATMUL),
         "matmul_function": _product("tf.matmul({0}, {1})"),
         "outer": Code("{0:atom}[:, None] * {1:atom}[None, :]", Binding.product),
         "solve": on_columns("tf.linalg.solve({0}, {1})"),
@@ -88,6 +87,7 @@ class TensorflowTarget(Target):
         return super().environment(threads, device) | {
             "TF_CPP_MIN_LOG_LEVEL": "2",
             "TF_NUM_INTRAOP_THREADS": str(threads),
+            "PJRT_NPROC": str(threads),
             "TF_NUM_INTEROP_THREADS": "1",
             "TF_FORCE_GPU_ALLOW_GROWTH": "true",
             **({"CUDA_VISIBLE_DEVICES": "-1"} if device == "cpu" else {}),

@@ -86,7 +86,7 @@ class Checker:
         simulate = cache(self._simulate)
         with np.errstate(all="ignore"):
             found = [self._compare(got, output, simulate) for got, output in zip(outputs, self._outputs, strict=True)]
-        return Accuracy(max(each.error for each in found), max(each.tolerance for each in found))
+        return Accuracy(max(each.error for each in found), max(each.tolerance or 0.0 for each in found))
 
     def _compare(self, got: NDArray[Any], output: _Output, simulate: Callable[[int], list[Matrix]]) -> Accuracy:
         if got.shape != output.true.shape:

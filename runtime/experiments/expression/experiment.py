@@ -7,6 +7,7 @@ from pathlib import Path
 from specc.compiler import Explanation, Problem, analyse, check_spec, explain
 from specc.compiler.programs import blas_target
 from specc.compiler.targets import FRAMEWORKS, get_target
+from specc.compiler.targets.engines import ENGINES
 from specc.schema import ExpressionSpec, spec_text
 
 from ...errors import BadCall
@@ -81,7 +82,7 @@ class ExpressionExperiment:
             for name, value in target.environment(settings.threads, settings.device).items()
         }
 
-    def judge(self, variants: Mapping[str, VariantRecord]) -> LossJudge:
+    def judge(self, variants: Mapping[str, VariantRecord], case: Case) -> LossJudge:
         return LossJudge(variants)
 
 
@@ -94,6 +95,8 @@ def chosen_modes(options: Options) -> list[tuple[str, str]]:
     chosen, offers = [], {}
     for name, mode in options.frameworks or [(DEFAULT_FRAMEWORK, None)]:
         if name not in FRAMEWORKS:
+            if name in ENGINES:
+                continue  # It is for the graph specs of the same run.
             raise BadCall(f"there is no framework {name!r}: choose from {', '.join(FRAMEWORKS)}")
         modes = get_target(name).modes
         if mode is None:
@@ -102,7 +105,7 @@ def chosen_modes(options: Options) -> list[tuple[str, str]]:
         elif mode not in modes:
             raise BadCall(f"{name} has no mode {mode!r}: choose from {', '.join(modes)}")
         chosen.append((name, mode))
-    if options.mode is not None and all(mode != options.mode for _, mode in chosen):
+    if chosen and options.mode is not None and all(mode != options.mode for _, mode in chosen):
         listing = "; ".join(f"{name} has {', '.join(modes)}" for name, modes in offers.items())
         raise BadCall(f"--mode {options.mode} applies to no framework here: {listing or 'each names its own'}")
     return list(dict.fromkeys(chosen))

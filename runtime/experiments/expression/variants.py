@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from specc.compiler import Program, analyse, check_spec, variant_programs
-from specc.compiler.programs import blas_target, diagnostic_programs
+from specc.compiler.programs import blas_target, diagnostic_programs, warm_up
 from specc.compiler.targets import FrameworkUnavailable, Target, get_target
 
 from ...errors import CaseFailure
@@ -33,9 +33,11 @@ def _start_once(framework: str, settings: Settings) -> str | None:
         target = get_target(framework)
         target.start(settings.threads, settings.device, settings.dtype or "float64")
         if settings.mode in target.modes:
-            target.warm_up(settings.mode, settings.device)
+            warm_up(target, settings.mode, settings.device)
     except FrameworkUnavailable as error:
         return str(error)
+    except Exception as error:
+        return f"{framework} failed to start: {type(error).__name__}: {error}"
     return None
 
 
