@@ -11,7 +11,7 @@ DEFAULT_OUTPUT = Path("out")
 LARGEST_COUNT = 2**63 - 1
 
 
-def _items(texts: Iterable[str]) -> list[str]:
+def split_items(texts: Iterable[str]) -> list[str]:
     return [item.strip() for text in texts for item in text.split(",")]
 
 
@@ -25,11 +25,11 @@ def _count(text: str) -> int:
 
 
 def parse_counts(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> list[int]:
-    return list(dict.fromkeys(map(_count, _items(texts))))
+    return list(dict.fromkeys(map(_count, split_items(texts))))
 
 
 def parse_names(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> list[str]:
-    return list(dict.fromkeys(filter(None, _items(texts))))
+    return list(dict.fromkeys(filter(None, split_items(texts))))
 
 
 def _parse_url(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
@@ -39,7 +39,7 @@ def _parse_url(_: click.Context, __: click.Parameter, text: str | None) -> str |
 
 
 def parse_frameworks(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> list[tuple[str, str | None]]:
-    parts = (item.lower().partition(":") for item in _items(texts))
+    parts = (item.lower().partition(":") for item in split_items(texts))
     return [(name, mode if colon else None) for name, colon, mode in parts]
 
 
@@ -47,7 +47,7 @@ def _parse_sizes(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) 
     sizes: dict[str, list[int]] = {}
     for text in texts:
         name = ""
-        for item in _items([text]):
+        for item in split_items([text]):
             if "=" in item:
                 name, item = map(str.strip, item.split("=", 1))
             if not name:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import BadCall
+from .graph_options import graph_options
 from .options import (
     DEFAULT_OUTPUT,
     device_option,
@@ -40,7 +41,7 @@ PRINTED_FIELDS = (
     multiple=True,
     callback=parse_frameworks,
     metavar="F[:MODE],...",
-    help="The frameworks to test; `specc list` shows them.  [default: numpy]",
+    help="The frameworks to test; `specc list` shows them.  [default: numpy; halide for graphs]",
 )
 @click.option("--mode", type=str.lower, metavar="MODE", help="The mode of each framework that has it.")
 @device_option
@@ -86,6 +87,7 @@ PRINTED_FIELDS = (
     metavar="NAME,...",
     help="What this machine offers to implementations that require it, such as gpu.",
 )
+@graph_options
 @click.option("-s", "--skip-existing", is_flag=True, help="Run only what is missing, failed or out of date.")
 @click.option("--verify-only", is_flag=True, help="Check outputs; time and store nothing.")
 @click.option("--run-only", is_flag=True, help="Store results, and write no pages.")

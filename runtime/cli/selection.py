@@ -9,6 +9,8 @@ from specc.schema import find_specs
 
 from ..errors import BadCall
 from ..experiments import load_experiment
+from ..experiments.graph.experiment import GraphExperiment
+from ..experiments.graph.selection import is_filtered, require_known_filters
 from ..experiments.interface import Experiment, Options, require_known_sizes
 from ..experiments.series import Series
 from ..measure.runner import Job
@@ -30,8 +32,10 @@ def select_jobs(paths: Sequence[str], root: Path | None, output: Path, options: 
     experiments = for_every(find_specs(paths, root=root, exclude=[output], substrings=True), load_experiment)
     require_flags_apply(vars(options), [experiment.kind for experiment in experiments])
     _require_known_implementations(experiments, options)
+    experiments = _filtered(experiments, options)
     cases = for_every(experiments, lambda experiment: experiment.cases(options))
     jobs = [(experiment, case) for experiment, own in zip(experiments, cases, strict=True) for case in own]
+    _require_frameworks_apply(experiments, jobs, options)
     require_known_sizes(options.sizes, {name for _, case in jobs for name in case.case})
     if not jobs:
         raise BadCall("these flags leave no case to run")
@@ -44,3 +48,24 @@ def _require_known_implementations(experiments: Sequence[Experiment], options: O
         for name in options.implementations:
             if name not in known:
                 raise BadCall(f"there is no implementation {name!r}: choose from {', '.join(sorted(known))}")
+
+
+def _filtered(experiments: list[Experiment], options: Options) -> list[Experiment]:
+    """Only graph specs have feature sets, categories and kernels, so a filter on those leaves out the rest."""
+    if not is_filtered(options):
+        return experiments
+    graphs = [each for each in experiments if isinstance(each, GraphExperiment)]
+    require_known_filters([tags for graph in graphs for tags in graph.tags().values()], options)
+    return list(graphs)
+
+
+def _require_frameworks_apply(experiments: Sequence[Experiment], jobs: Sequence[Job], options: Options) -> None:
+    """Each kind passes over the frameworks that only another kind has."""
+    if not jobs and is_filtered(options):
+        return
+    kinds = " and ".join(sorted({experiment.kind for experiment in experiments}))
+    for name, _ in options.frameworks:
+        if all(case.framework != name for _, case in jobs):
+            raise BadCall(f"--framework {name} affects no spec here: it does not run {kinds} specs")
+    if options.mode and all(case.settings.mode != options.mode for _, case in jobs):
+        raise BadCall(f"--mode {options.mode} applies to no framework here: `specc list` shows their modes")

@@ -10,6 +10,7 @@ from specc.schema import find_specs
 
 from ..errors import BadCall
 from .errors import for_every
+from .graph_options import resolution_option
 from .options import (
     DEFAULT_OUTPUT,
     dtype_option,
@@ -39,7 +40,7 @@ def list_(paths: tuple[str, ...], root: Path | None) -> None:
     """Show specs (the built-in ones by default), frameworks and devices."""
     from ..experiments import KINDS, load_experiment
     from ..experiments.interface import Listing
-    from ..report.terminal import console, grid, plain
+    from ..report.terminal import console, print_listing
     from .frameworks import framework_rows
 
     found = find_specs(paths or ["builtin:"], root=root, exclude=[DEFAULT_OUTPUT])
@@ -54,10 +55,7 @@ def list_(paths: tuple[str, ...], root: Path | None) -> None:
     ]
     out = console()
     for listing in listings:
-        table = grid(*listing.headers)
-        for row in listing.rows:
-            table.add_row(*map(plain, row))
-        out.print(table)
+        print_listing(listing, out)
         out.print()
 
 
@@ -72,6 +70,7 @@ def list_(paths: tuple[str, ...], root: Path | None) -> None:
     help="[default: numpy]",
 )
 @size_option
+@resolution_option
 @dtype_option
 @json_option
 def explain(path: str, as_json: bool, **flags: Any) -> None:

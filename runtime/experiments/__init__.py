@@ -6,12 +6,13 @@ A flag of its own is a field of `Options`, an option of `specc run`, and an entr
 
 from specc.schema import SpecFile, spec_kind
 
-from . import benchmark, expression
+from . import benchmark, expression, graph
 from .interface import Experiment, Kind
 
 KINDS: dict[str, Kind] = {
     "expression": expression,
     "benchmark": benchmark,
+    "graph": graph,
 }
 
 

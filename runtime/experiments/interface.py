@@ -5,9 +5,10 @@ The runner holds an Experiment and never touches an array. A worker rebuilds eac
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
 
-from specc.schema import SpecFile
+from specc.schema import Resolution, SpecFile
 
 from ..errors import BadCall
 from ..results.model import About, Key, Metric, Result, VariantRecord, Verdict
@@ -33,6 +34,12 @@ class Options:
     timeout: float = 600.0
     resources: Sequence[str] = ()
     implementations: Sequence[str] = ()
+    resolutions: Sequence[Resolution] = ()
+    openvx_libraries: Sequence[Path] = ()
+    chain_depths: Sequence[int] = ()
+    feature_sets: Sequence[str] = ()
+    categories: Sequence[str] = ()
+    kernels: Sequence[str] = ()
     verify_only: bool = False
     diagnose: bool = False
 
@@ -99,13 +106,14 @@ class Experiment(Protocol):
     def environment(self, case: Case) -> Mapping[str, str]:
         """The variables that the case's worker must start with."""
 
-    def judge(self, variants: Mapping[str, VariantRecord]) -> Judge: ...
+    def judge(self, variants: Mapping[str, VariantRecord], case: Case) -> Judge: ...
 
 
 @dataclass(frozen=True)
 class Accuracy:
     error: float
-    tolerance: float
+    # None where it differs from value to value.
+    tolerance: float | None
 
 
 class Variant(Protocol):
@@ -120,6 +128,17 @@ class Variant(Protocol):
 
     def finish(self, output: object) -> Accuracy | None:
         """Untimed, after the first call. Raises CaseFailure if its output is wrong."""
+
+
+@runtime_checkable
+class Instrumented(Variant, Protocol):
+    """A variant that reports phase times and counters besides its samples."""
+
+    # Whether each `prepare` is good for one call, and each sample is to be one call.
+    single_use: bool
+
+    def after_sample(self) -> Mapping[str, float]:
+        """Untimed. Its figures are kept in the record's `readings`."""
 
 
 @dataclass(frozen=True)
@@ -159,3 +178,10 @@ class Kind(Protocol):
 
     def suite_scores(self, results: Sequence[Result]) -> dict[str, float]:
         """The scores of results that are `ok` and share a framework and settings."""
+
+
+@runtime_checkable
+class SelectiveScorer(Protocol):
+    """A kind whose scores draw on only some of a suite's results."""
+
+    def score_coverage(self, results: Sequence[Result], score: str) -> list[str]: ...

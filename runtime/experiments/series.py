@@ -28,8 +28,8 @@ class Rival:
 class Series(Experiment, Protocol):
     def rivals(self, options: Options) -> Sequence[Rival]: ...
 
-    def judge(self, variants: Mapping[str, VariantRecord], point: Point | None = None) -> Judge:
-        """Its metrics are all named `rival.figure`."""
+    def judge(self, variants: Mapping[str, VariantRecord], case: Case) -> Judge:
+        """`case` is at one input. Its metrics are all named `rival.figure`."""
 
     def why_unchecked(self, name: str, passed: Mapping[str, VariantRecord]) -> str | None:
         """Given the rivals that did not fail on an input. None if this one's output was checked."""

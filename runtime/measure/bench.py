@@ -9,7 +9,7 @@ from typing import Any
 from specc.compiler.targets import get_target
 
 from ..experiments import KINDS
-from ..experiments.interface import Case, Variant
+from ..experiments.interface import Case, Instrumented, Variant
 from ..experiments.series import Foreign, SeriesKind
 from ..records import from_json
 from ..results.model import Point
@@ -28,10 +28,13 @@ class _Station:
         self.first_output: object = None
         self.slow = False
         self._fresh_sampler = FreshSampler()
+        self.instrumented = variant if isinstance(variant, Instrumented) else None
 
     def sample(self) -> tuple[float, int]:
         """Seconds a call, and the number of calls."""
         variant = self.variant
+        if self.instrumented and self.instrumented.single_use and isinstance(self.sampler, WarmSampler):
+            return time_calls(variant.prepare(), 1), 1
         is_warm_and_fresh = variant.record.changes_inputs and isinstance(self.sampler, WarmSampler)
         if is_warm_and_fresh and not self.slow:
             return self._fresh_sampler.sample(variant.prepare), self._fresh_sampler.calls
@@ -65,7 +68,8 @@ class Bench:
 
     def build(self, case: object) -> dict[str, Any]:
         self._stations = {}
-        gc.collect()
+        if not self.runs_users_code:  # A series has dropped its last input by now.
+            gc.collect()
         wanted = from_json(Case, case)
         variants = KINDS[wanted.kind].build(wanted)
         self._stations = {name: _Station(variant, wanted.settings.cache) for name, variant in variants.items()}
@@ -100,6 +104,9 @@ class Bench:
         seconds, calls = station.sample()
         if isinstance(station.variant, Foreign) and station.variant.begins_to_change_inputs():
             seconds, calls = station.sample()
+        if station.instrumented:
+            for name, value in station.instrumented.after_sample().items():
+                station.variant.record.readings.setdefault(name, []).append(value)
         station.slow = seconds > SLOW_CALL
         if station.slow:
             wait_for_frees()

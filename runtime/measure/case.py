@@ -42,7 +42,7 @@ class Measurement:
         if self._options.verify_only:
             return {}
 
-        judge = experiment.judge(self.variants)
+        judge = experiment.judge(self.variants, case)
         repeats = self._options.repeats
         self._on_step("timing")
         rounds = sample_rounds(self.sample, self.variants, judge.in_doubt, case.seed, repeats)
@@ -50,6 +50,7 @@ class Measurement:
         for name, record in self.variants.items():
             record.first_call = first_calls[name]
             record.peak_memory = self.peak_memory(name)
+            record.readings = self._worker.request("describe", variant=name)["readings"]
 
         assessment = judge.assess(rounds, fixed_count=repeats is not None)
         metrics = list(assessment.metrics)

@@ -122,7 +122,7 @@ class Contest:
                 return measurement.sample(name)
 
         self._on_step("timing")
-        in_doubt = self._series.judge(records, point).in_doubt
+        in_doubt = self._series.judge(records, replace(self._case, case=point)).in_doubt
         rounds = sample_rounds(sample, timed, in_doubt, self._case.seed, self._options.repeats)
         for name in timed:
             with self._answering_for(name):
@@ -166,7 +166,9 @@ class Contest:
         if not rounds:
             return fields
         samples = [times[name] for times in rounds if name in times]
-        assessment = self._series.judge(records, point).assess(rounds, self._options.repeats is not None)
+        assessment = self._series.judge(records, replace(self._case, case=point)).assess(
+            rounds, self._options.repeats is not None
+        )
         metrics = [
             replace(metric, name=figure)
             for metric in [*variant_metrics(name, record, samples), *assessment.metrics]

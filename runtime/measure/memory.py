@@ -48,6 +48,12 @@ def wait_for_frees() -> None:
         time.sleep(QUIET_SECONDS)
 
 
+def return_freed_pages() -> None:
+    """What is allocated next then pays for fresh pages, as it would in a new process."""
+    if libc := _glibc():
+        libc.malloc_trim(0)
+
+
 class PeakMemory:
     """One variant's peak, which costs a slow variant no extra call if two readings that it gets anyway agree.
 
@@ -137,9 +143,9 @@ def _can_reset_high_water_mark() -> bool:
 
 
 def _resident_bytes(trim: bool) -> int:
-    if trim and (libc := _glibc()):
+    if trim:
         wait_for_frees()
-        libc.malloc_trim(0)
+        return_freed_pages()
     return _status_bytes("VmRSS")
 
 

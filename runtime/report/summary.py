@@ -53,7 +53,7 @@ def tables(results: Iterable[Result]) -> list[Table]:
 
         # Padding puts n=500 before n=1000.
         for label, group in sorted(grouped(own, point).items(), key=lambda item: (len(item[0]), item[0])):
-            arranged.append(_table(machine, label, group))
+            arranged.append(side_by_side(machine, label, group))
     return arranged
 
 
@@ -99,7 +99,7 @@ def _row_key(result: Result) -> tuple[str, str]:
     return result.spec, format_point(result.case)
 
 
-def _table(machine: Machine | None, point: str, results: Sequence[Result]) -> Table:
+def side_by_side(machine: Machine | None, point: str, results: Sequence[Result]) -> Table:
     suites = list(grouped(results, lambda result: (result.framework, result.settings)).values())
     phrases = [setting_phrases(suite[0]) for suite in suites]
     shared = [phrase for phrase in phrases[0] if all(phrase in own for own in phrases)]

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from ..experiments.interface import Listing
 from ..results.model import Result
 from ..units import format_point
 from .summary import framework_title, outcome
@@ -34,6 +35,13 @@ def grid(*headers: str) -> Grid:
     for header in headers:
         made.add_column(plain(header), overflow="fold")
     return made
+
+
+def print_listing(listing: Listing, out: Console) -> None:
+    table = grid(*listing.headers)
+    for row in listing.rows:
+        table.add_row(*map(plain, row))
+    out.print(table)
 
 
 def styled_outcome(result: Result) -> Text:

@@ -6,7 +6,7 @@ from typing import Protocol
 from rich.console import Console
 
 from ..results.model import Result
-from . import benchmark, expression
+from . import benchmark, expression, graph
 from .pages import Pages
 
 
@@ -24,6 +24,7 @@ class View(Protocol):
 VIEWS: dict[str, View] = {
     "expression": expression,
     "benchmark": benchmark,
+    "graph": graph,
 }
 
 

@@ -55,6 +55,8 @@ class Score:
     framework: str
     value: float
     settings: Settings
+    # What went into it, where that is not every `ok` result with these settings.
+    covers: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class VariantRecord:
     compiled: bool = False
     flops: float | None = None
     kernels: list[str] = field(default_factory=list)
-    # Both relative to the norm of the true result.
+    # Both relative to the norm of the true result. A graph's error is its largest difference, in levels.
     error: float | None = None
     tolerance: float | None = None
     first_call: float | None = None
@@ -91,6 +93,8 @@ class VariantRecord:
     checked_by: str | None = None
     changes_inputs: bool = False
     caveats: list[str] = field(default_factory=list)
+    # Phase times in seconds and counters, one value for each sample.
+    readings: dict[str, list[float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

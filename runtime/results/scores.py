@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ..experiments import KINDS
+from ..experiments.interface import SelectiveScorer
 from .model import Result, Score, Settings
 
 
@@ -13,7 +14,12 @@ def suite_scores(results: Iterable[Result]) -> list[Score]:
         if result.status == "ok":
             suites[result.kind, result.framework, result.settings].append(result)
     return [
-        Score(name, framework, value, settings)
+        Score(name, framework, value, settings, _coverage(kind, suite, name))
         for (kind, framework, settings), suite in suites.items()
         for name, value in KINDS[kind].suite_scores(suite).items()
     ]
+
+
+def _coverage(kind: str, suite: list[Result], score: str) -> list[str]:
+    scorer = KINDS[kind]
+    return scorer.score_coverage(suite, score) if isinstance(scorer, SelectiveScorer) else []

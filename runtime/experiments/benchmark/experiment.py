@@ -8,7 +8,7 @@ from specc.schema import BenchmarkSpec, Implementation, SpecFile, read_spec_as, 
 
 from ...errors import BadCall
 from ...results.machine import usable_cores
-from ...results.model import About, Point, Settings, VariantRecord
+from ...results.model import About, Settings, VariantRecord
 from ..interface import Case, Explanation, Options
 from ..series import Rival
 from .scoring import SpeedupJudge
@@ -86,8 +86,8 @@ class BenchmarkExperiment:
             "PYTHONOPTIMIZE": "",
         }
 
-    def judge(self, variants: Mapping[str, VariantRecord], point: Point | None = None) -> SpeedupJudge:
-        return SpeedupJudge(self.spec.baseline, point or {})
+    def judge(self, variants: Mapping[str, VariantRecord], case: Case) -> SpeedupJudge:
+        return SpeedupJudge(self.spec.baseline, case.case)
 
     def why_unchecked(self, name: str, passed: Mapping[str, VariantRecord]) -> str | None:
         if passed[name].checked_by:

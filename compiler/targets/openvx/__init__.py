@@ -1,0 +1,72 @@
+"""Any vendor's OpenVX library, through ctypes. Nothing is loaded until a graph is to run."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from ...vision.graph import Graph
+from ..base import FrameworkUnavailable
+from ..engine import Capability, Engine, Instance, Way
+from .context import Context, close_shared_context, shared_context
+from .library import Library, load_library
+
+LIBRARY_VARIABLE = "SPECC_OPENVX_LIB"
+
+
+class OpenVxEngine(Engine):
+    name = "openvx"
+    package = "ctypes"
+    capabilities = frozenset(Capability)
+    install_hint = f"name a vendor's libopenvx with --openvx-lib or {LIBRARY_VARIABLE}"
+
+    def __init__(self, mode: str | None = None, device: str | None = None, library: str | Path | None = None) -> None:
+        super().__init__(mode, device)
+        named = library or os.environ.get(LIBRARY_VARIABLE)
+        self.path = Path(named).expanduser().absolute() if named else None
+
+    def installed(self) -> bool:
+        return self.path is not None
+
+    @property
+    def library(self) -> Library:
+        if self.path is None:
+            raise FrameworkUnavailable(f"openvx has no library to run on: {self.install_hint}")
+        return load_library(self.path)
+
+    def context(self) -> Context:
+        return shared_context(self.library)
+
+    def close(self) -> None:
+        """Releases the context, once every instance is released. The next instance opens another."""
+        close_shared_context(self.library)
+
+    def environment(self, threads: int, device: str) -> dict[str, str]:
+        """Some libraries load their kernels by bare name, from files beside them."""
+        folders = [str(self.path.parent) if self.path else "", os.environ.get("LD_LIBRARY_PATH")]
+        return {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))}
+
+    def start(self, threads: int) -> None:
+        """OpenVX has no setting for threads, so the process is kept to that many cores."""
+        if hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
+        elif threads != os.cpu_count():
+            raise FrameworkUnavailable("on this system, an OpenVX library cannot be kept to fewer than all cores")
+        self.context()
+
+    def threads_in_effect(self) -> dict[str, int]:
+        return {"cores": len(os.sched_getaffinity(0))} if hasattr(os, "sched_getaffinity") else {}
+
+    def versions(self) -> dict[str, str]:
+        """Vendors seldom change a library's version when they change its code, so the file's digest is one too."""
+        with self.library.path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
+        return {self.name: self.context().implementation(), "openvx build": digest}
+
+    def lacks(self, graph: Graph) -> str | None:
+        own = next((node.kernel.name for node in graph.nodes if node.kernel.vx_function is None), None)
+        return own and f"{own} is the spec's own kernel, which no OpenVX library has"
+
+    def instantiate(self, graph: Graph, way: Way) -> Instance:
+        from .instances import VxInstance
+
+        return VxInstance(self.context(), graph, way)

@@ -1,0 +1,118 @@
+"""From a node to the arguments of its OpenVX function. A new sort of data or of parameter is one entry here."""
+
+import ctypes
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from ...vision import datatypes
+from ...vision.catalogue import Argument
+from ...vision.graph import Node, Value
+from ..engine import Unsupported
+from . import objects
+from .context import Scope
+from .images import Image, Pyramid
+from .library import Handle
+
+HALVING, ORB_SCALE = 0.5, 0.8408964
+_FORMATS = {"uint8": "U8", "int16": "S16"}
+_NUMBERS: dict[str, Any] = {
+    "vx_bool": ctypes.c_int32,
+    "vx_int8": ctypes.c_int8,
+    "vx_int32": ctypes.c_int32,
+    "vx_uint32": ctypes.c_uint32,
+    "vx_size": ctypes.c_size_t,
+    "vx_float32": ctypes.c_float,
+}
+
+
+class DataObject(Protocol):
+    handle: Handle
+
+    def read(self) -> Any: ...
+
+    def write(self, value: Any) -> None: ...
+
+
+def data_object(scope: Scope, value: Value, node: Node, virtual_in: Handle | None) -> DataObject:
+    """`node` is the first to use the value. Only images, pyramids and tensors are ever virtual."""
+    if isinstance(value.type, datatypes.Image):
+        return Image.create(scope, value.type, virtual_in)
+    first, *others = value.type.layouts
+    match value.type.format:
+        case "scalar":
+            return objects.scalar(scope, first.dtype)
+        case "distribution":
+            offset, extent = node.parameters.get("offset", 0), node.parameters.get("range", 256)
+            return objects.distribution(scope, first.shape[0], offset, extent)
+        case "tensor":
+            # Sixteen bits are Q7.8, the one fixed-point format that every library must have.
+            return objects.tensor(scope, first.dtype, first.shape, 8 * (first.dtype == "int16"), virtual_in)
+        case "pyramid":
+            height, width = first.extents
+            scale = ORB_SCALE if others and others[0].extents[1] > (width + 1) // 2 else HALVING
+            return Pyramid(scope, _FORMATS[first.dtype], width, height, 1 + len(others), scale, virtual_in)
+        case item if item in objects.ITEMS:
+            return objects.Items(scope, item, first.shape[0])
+    raise Unsupported(f"specc cannot hand {value.type} to an OpenVX library")
+
+
+def _threshold(scope: Scope, node: Node, _: Argument) -> Handle:
+    def given(*names: str) -> list[int]:
+        return [node.parameters[name] for name in names if node.parameters.get(name) is not None]
+
+    bounds, outputs = given("value", "lower", "upper"), given("true_value", "false_value")
+    return objects.threshold(scope, node.inputs[0].type.format, bounds, outputs)
+
+
+def _scalar(scope: Scope, node: Node, argument: Argument) -> Handle:
+    return objects.scalar(scope, argument.holds.removeprefix("vx_"), node.parameters[argument.name]).handle
+
+
+def _matrix(scope: Scope, node: Node, argument: Argument) -> Handle:
+    dtype = (argument.holds or "vx_float32").removeprefix("vx_")
+    return objects.matrix(scope, dtype, node.parameters[argument.name]).handle
+
+
+def _convolution(scope: Scope, node: Node, argument: Argument) -> Handle:
+    return objects.convolution(scope, node.parameters[argument.name], node.parameters.get("scale", 1)).handle
+
+
+def _table(scope: Scope, node: Node, argument: Argument) -> Handle:
+    return objects.table(scope, node.inputs[0].type.layouts[0].dtype, node.parameters[argument.name]).handle
+
+
+def _remap(scope: Scope, node: Node, argument: Argument) -> Handle:
+    points = np.asarray(node.parameters[argument.name])
+    return objects.remap(scope, *node.inputs[0].type.layouts[0].extents, points)
+
+
+_PARAMETER_OBJECTS: dict[str, Callable[[Scope, Node, Argument], Handle]] = {
+    "vx_threshold": _threshold,
+    "vx_scalar": _scalar,
+    "vx_matrix": _matrix,
+    "vx_convolution": _convolution,
+    "vx_lut": _table,
+    "vx_remap": _remap,
+}
+
+
+def node_arguments(scope: Scope, node: Node, data: Mapping[Value, DataObject], immediate: bool) -> list[object]:
+    """Those after the graph, or after the context for a `vxu` function."""
+
+    def bind(argument: Argument) -> object:
+        if argument.role in ("input", "output"):
+            values = node.inputs if argument.role == "input" else node.outputs
+            # An optional one that the node does without is NULL.
+            return data[values[argument.index]].handle if argument.index < len(values) else None
+        if argument.ctype == "vx_enum":
+            return argument.numbers[node.parameters[argument.name]]
+        ctype = argument.holds if immediate and argument.bare_in_immediate else argument.ctype
+        if ctype in _NUMBERS:
+            return _NUMBERS[ctype](node.parameters[argument.name])
+        if ctype in _PARAMETER_OBJECTS:
+            return _PARAMETER_OBJECTS[ctype](scope, node, argument)
+        raise Unsupported(f"specc cannot make the {ctype} that {node.kernel.vx_function} takes")
+
+    return [bind(argument) for argument in node.kernel.vx_arguments]

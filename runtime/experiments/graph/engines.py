@@ -1,0 +1,78 @@
+"""From `--framework` and `--openvx-lib` to the engines that a run uses."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from specc.compiler.targets import FRAMEWORKS, FrameworkUnavailable
+from specc.compiler.targets.engine import Engine
+from specc.compiler.targets.engines import ENGINES, default_engine, get_engine
+from specc.compiler.targets.openvx import LIBRARY_VARIABLE, OpenVxEngine
+
+from ...errors import BadCall
+from ..interface import Case, Options
+
+# Folders whose names say nothing of the vendor.
+_COMMON_FOLDERS = frozenset({"lib", "lib64", "bin", "build", "install", "release", "debug", "target", "linux", "x64"})
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    mode: str
+    device: str
+    label: str | None
+    library: str | None = None
+
+
+def chosen_engines(options: Options) -> list[Choice]:
+    """A framework that only runs expressions is passed over."""
+    asked = list(options.frameworks)
+    if options.openvx_libraries and OpenVxEngine.name not in dict(asked):
+        asked.append((OpenVxEngine.name, None))
+    chosen = []
+    for name, own_mode in asked or [(default_engine(), None)]:
+        if name not in ENGINES:
+            if name in FRAMEWORKS:
+                continue
+            raise BadCall(f"there is no engine {name!r} for graphs: choose from {', '.join(ENGINES)}")
+        engine = get_engine(name)
+        mode = own_mode or (options.mode if options.mode and options.mode in engine.modes else engine.modes[0])
+        if mode not in engine.modes:
+            raise BadCall(f"{name} has no mode {mode!r} for graphs: choose from {', '.join(engine.modes)}")
+        device = options.device or engine.devices[0]
+        if not isinstance(engine, OpenVxEngine):
+            chosen.append(Choice(name, mode, device, options.label))
+            continue
+        for path in _libraries(options, engine):
+            label = ", ".join(filter(None, [options.label, library_label(path)]))
+            chosen.append(Choice(name, mode, device, label, str(path)))
+    return list(dict.fromkeys(chosen))
+
+
+def _libraries(options: Options, engine: OpenVxEngine) -> list[Path]:
+    if options.openvx_libraries:
+        return [path.resolve() for path in options.openvx_libraries]
+    if engine.path is None:
+        raise BadCall(f"--framework openvx needs a library: {engine.install_hint}")
+    if not engine.path.is_file():
+        raise BadCall(f"{LIBRARY_VARIABLE} is {engine.path}, which is not a file")
+    return [engine.path.resolve()]
+
+
+def library_label(path: Path) -> str:
+    """It goes by the place and not the contents, so that a rebuilt library can be compared with its past."""
+    folder = next((name for name in reversed(path.parent.parts[1:]) if name.lower() not in _COMMON_FOLDERS), "openvx")
+    return f"{folder}-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
+
+
+def engine_of(case: Case) -> Engine:
+    """Raises FrameworkUnavailable."""
+    return get_engine(case.framework, case.settings.mode, case.settings.device, **case.details)
+
+
+def worker_environment(case: Case) -> dict[str, str]:
+    try:
+        return engine_of(case).environment(case.settings.threads, case.settings.device)
+    except FrameworkUnavailable:
+        return {}  # The worker meets the same refusal, and it becomes the case's result.

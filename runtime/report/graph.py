@@ -1,0 +1,110 @@
+"""The view of graph results: each case's metrics, with the engines side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.console import Console
+
+from ..experiments.graph.scenarios.base import resolution_name
+from ..experiments.graph.scores import score_coverage
+from ..results.model import Metric, Result
+from .pages import Pages
+from .summary import Column, Row, Table, grouped, side_by_side
+from .terminal import grid, plain, styled_outcome
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    unit: str
+    # One for each column, empty where that engine has none.
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class ScoreLine:
+    name: str
+    value: float
+    covers: list[str]
+    # Scored cases of its table that it does not cover, so that it cannot be compared as it stands.
+    lacks: list[str]
+
+
+def case_title(row: Row) -> str:
+    point = next(result.case for result in row.cells if result)
+    return " ".join(filter(None, [str(point.get("scenario", "")), resolution_name(point)]))
+
+
+def figures(row: Row) -> list[Figure]:
+    """The scenario's own metrics, in the order of the engine that has most."""
+    columns = [
+        {each.name: each for each in result.metrics if "." not in each.name} if result else {} for result in row.cells
+    ]
+    units = {name: metric.unit for column in sorted(columns, key=len, reverse=True) for name, metric in column.items()}
+    return [Figure(name, unit, [_number(column.get(name)) for column in columns]) for name, unit in units.items()]
+
+
+def score_lines(table: Table, column: Column) -> list[ScoreLine]:
+    lines = []
+    for name, value in column.scores.items():
+        covers = score_coverage(column.results, name)
+        anywhere = {term for each in table.columns for term in score_coverage(each.results, name)}
+        lines.append(ScoreLine(name, value, covers, sorted(anywhere.difference(covers))))
+    return lines
+
+
+def _number(metric: Metric | None) -> str:
+    if metric is None:
+        return ""
+    return f"{metric.value:,.0f}" if abs(metric.value) >= 999.5 else f"{metric.value:.3g}"
+
+
+def _tables(results: Sequence[Result]) -> list[Table]:
+    """One for each machine. A score spans resolutions, so they are rows and not tables."""
+    machines = grouped(results, lambda result: result.provenance.machine)
+    return [side_by_side(machine, "", own) for machine, own in machines.items()]
+
+
+def index_section(results: Sequence[Result], pages: Pages) -> str:
+    helpers = {"case_title": case_title, "figures": figures, "score_lines": score_lines}
+    return pages.render("graph_section.html.j2", None, tables=_tables(results), **helpers)
+
+
+def spec_files(results: Sequence[Result], pages: Pages) -> dict[str, str]:
+    """None, as the index has each case's details."""
+    return {}
+
+
+def print_results(results: Sequence[Result], out: Console) -> None:
+    for table in _tables(results):
+        out.print(plain(f"\n{table.caption}", "bold"))
+        made = grid("", "", *(column.title for column in table.columns))
+        for row in table.rows:
+            outcomes = [styled_outcome(result) if result and result.status != "ok" else "" for result in row.cells]
+            made.add_row(plain(f"{row.about.name}: {case_title(row)}", "bold"), "", *outcomes)
+            for figure in figures(row):
+                made.add_row(*map(plain, (f"  {figure.name}", figure.unit, *figure.cells)))
+        out.print(made)
+        for column in table.columns:
+            _print_column_notes(table, column, out)
+
+
+def _print_column_notes(table: Table, column: Column, out: Console) -> None:
+    notes = []
+    for line in score_lines(table, column):
+        notes.append(f"{line.name} {line.value:.3f}, the geometric mean of {len(line.covers)} ratios")
+        notes += [f"  without {term}" for term in line.lacks]
+    if column.scores:
+        terms = score_lines(table, column)[0].covers
+        notes.append(
+            f"scored: {', '.join(dict.fromkeys(term.rpartition(' ')[0].rpartition('/')[2] for term in terms))}"
+        )
+    notes += [
+        f"{result.status}, and in no score: {result.spec} {resolution_name(result.case)}"
+        for result in column.results
+        if result.status not in ("ok", "skipped")
+    ]
+    notes += dict.fromkeys(finding for result in column.results for finding in result.findings)
+    if notes:
+        out.print(plain(f"\n{column.title}", "bold"))
+        out.print(plain("\n".join(f"  {note}" for note in notes)), soft_wrap=True)
