@@ -2,13 +2,14 @@
 
 import click
 
+from .authoring import new, schema
 from .errors import ReportingGroup
 from .render import render
 from .run import run
 from .specs import explain, list_, validate
 
 
-@click.group(cls=ReportingGroup, commands=[validate, list_, explain, run, render])
+@click.group(cls=ReportingGroup, commands=[new, schema, validate, list_, explain, run, render])
 @click.help_option("-h", "--help")
 @click.version_option(package_name="specc", prog_name="specc")
 def main() -> None:

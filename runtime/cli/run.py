@@ -9,6 +9,7 @@ import click
 
 from ..errors import BadCall
 from .graph_options import graph_options
+from .inline import formula_option
 from .options import (
     DEFAULT_OUTPUT,
     device_option,
@@ -35,6 +36,7 @@ PRINTED_FIELDS = (
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
+@formula_option
 @click.option(
     "--framework",
     "frameworks",
@@ -97,6 +99,7 @@ PRINTED_FIELDS = (
 @json_option
 def run(
     paths: tuple[str, ...],
+    formula: str | None,
     output: Path,
     root: Path | None,
     url_root: str | None,
@@ -120,7 +123,7 @@ def run(
     errors = console(stderr=True)
     if plot_only and (run_only or options.verify_only):
         raise BadCall(f"--plot-only runs nothing, so it cannot go with --{'run' if run_only else 'verify'}-only")
-    jobs = [] if plot_only else select_jobs(paths, root, output, options)
+    jobs = [] if plot_only else select_jobs(paths, root, output, options, formula)
     existing = read_results(output).results if skip_existing else []
     folder = None if plot_only or options.verify_only else RunFolder(output)
     results = run_with_progress(jobs, options, folder, existing)

@@ -16,6 +16,7 @@ from ..experiments.series import Series
 from ..measure.runner import Job
 from ..results.machine import usable_cores
 from .errors import for_every
+from .inline import inline_spec
 from .options import require_flags_apply
 
 
@@ -28,8 +29,15 @@ def checked_options(flags: Mapping[str, Any]) -> Options:
     return options
 
 
-def select_jobs(paths: Sequence[str], root: Path | None, output: Path, options: Options) -> list[Job]:
-    experiments = for_every(find_specs(paths, root=root, exclude=[output], substrings=True), load_experiment)
+def select_jobs(
+    paths: Sequence[str], root: Path | None, output: Path, options: Options, formula: str | None = None
+) -> list[Job]:
+    """With a formula, the paths are its operands."""
+    if formula is None:
+        files = find_specs(paths, root=root, exclude=[output], substrings=True)
+    else:
+        files = [inline_spec(formula, paths)]
+    experiments = for_every(files, load_experiment)
     require_flags_apply(vars(options), [experiment.kind for experiment in experiments])
     _require_known_implementations(experiments, options)
     experiments = _filtered(experiments, options)

@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from specc.schema import find_specs
+from specc.schema import SpecFile, find_specs
 
 from ..errors import BadCall
 from .errors import for_every
 from .graph_options import resolution_option
+from .inline import formula_option, inline_spec
 from .options import (
     DEFAULT_OUTPUT,
     dtype_option,
@@ -28,8 +29,14 @@ from .options import (
 def validate(paths: tuple[str, ...], root: Path | None) -> None:
     """Check specs without running any of their code."""
     from ..experiments import load_experiment
+    from ..experiments.expression import ExpressionExperiment
 
-    count = len(for_every(find_specs(paths, root=root, exclude=[DEFAULT_OUTPUT]), load_experiment))
+    def check(file: SpecFile) -> None:
+        if isinstance(experiment := load_experiment(file), ExpressionExperiment):
+            for warning in experiment.warnings():
+                click.echo(str(warning), err=True)
+
+    count = len(for_every(find_specs(paths, root=root, exclude=[DEFAULT_OUTPUT]), check))
     click.echo("1 spec is valid" if count == 1 else f"{count} specs are valid")
 
 
@@ -60,7 +67,8 @@ def list_(paths: tuple[str, ...], root: Path | None) -> None:
 
 
 @click.command()
-@click.argument("path", metavar="SPEC")
+@click.argument("arguments", nargs=-1, metavar="SPEC")
+@formula_option
 @click.option(
     "--framework",
     "frameworks",
@@ -73,15 +81,17 @@ def list_(paths: tuple[str, ...], root: Path | None) -> None:
 @resolution_option
 @dtype_option
 @json_option
-def explain(path: str, as_json: bool, **flags: Any) -> None:
+def explain(arguments: tuple[str, ...], formula: str | None, as_json: bool, **flags: Any) -> None:
     """Show a spec's plans, their FLOPs, and source to paste."""
     from ..experiments import load_experiment
     from ..experiments.interface import Options
 
     options = Options(**flags)
-    found = find_specs([path])
+    if formula is None and len(arguments) != 1:
+        raise BadCall("explain takes one spec, or -e and a formula with its operands")
+    found = find_specs(arguments) if formula is None else [inline_spec(formula, arguments)]
     if len(found) > 1:
-        raise BadCall(f"explain takes one spec, and {path} holds {len(found)}")
+        raise BadCall(f"explain takes one spec, and {arguments[0]} holds {len(found)}")
     if len(options.frameworks) > 1:
         raise BadCall("explain takes one framework")
     experiment = load_experiment(found[0])

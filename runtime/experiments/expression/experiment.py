@@ -5,10 +5,11 @@ from itertools import product
 from pathlib import Path
 
 from specc.compiler import Explanation, Problem, analyse, check_spec, explain
+from specc.compiler.advice import spec_warnings
 from specc.compiler.programs import blas_target
 from specc.compiler.targets import FRAMEWORKS, get_target
 from specc.compiler.targets.engines import ENGINES
-from specc.schema import ExpressionSpec, spec_text
+from specc.schema import ExpressionSpec, Fault, spec_text
 
 from ...errors import BadCall
 from ...results.machine import digest_files
@@ -31,6 +32,9 @@ class ExpressionExperiment:
     def summary(self) -> str:
         sizes = " ".join(f"{name}={','.join(map(str, values))}" for name, values in self.spec.sizes.items())
         return "; ".join(filter(None, [sizes, self.spec.dtype, ", ".join(self.spec.interfaces)]))
+
+    def warnings(self) -> list[Fault]:
+        return spec_warnings(self.spec)
 
     def explain(self, options: Options) -> Explanation:
         ((framework, _),) = chosen_modes(options)
