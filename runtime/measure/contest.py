@@ -135,7 +135,7 @@ class Contest:
         name = rival.name
         self._on_step(f"checking {name}")
         try:
-            self._setup("loading it", "load", variant=name)
+            self._setup("loading", "load", variant=name)
         except CaseFailure as failure:
             self._unloadable[name] = failure
             raise

@@ -1,5 +1,6 @@
 """Comparing an output with the baseline's, where a benchmark has no validator."""
 
+import reprlib
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
@@ -71,7 +72,7 @@ def _compare_values(got: Any, expected: Any, tolerance: float | None, place: str
     if own is None or other is None:
         are_arrays = isinstance(got, np.ndarray) or isinstance(expected, np.ndarray)
         if not (np.array_equal(got, expected) if are_arrays else got == expected):
-            raise _wrong(place, f"{got!r:.80}", f"{expected!r:.80}")
+            raise _wrong(place, reprlib.repr(got), reprlib.repr(expected))
         return Accuracy(0.0, 0.0)
     if own.shape != other.shape:
         raise _wrong(place, f"the shape {own.shape}", other.shape)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from .generator import Input
 from .snapshot import Snapshot, can_copy
 from .waiting import wait_for_inputs
@@ -17,6 +19,7 @@ class InputSet:
             f"{name} ({type(value).__name__}) cannot be copied, so a change to it would go unnoticed"
             for name, value in uncopyable.items()
         ]
+        self.may_hold_cycles = not all(isinstance(value, np.ndarray) or np.isscalar(value) for value in named.values())
         self._pristine = Snapshot((made.args, made.kwargs), {id(value) for value in uncopyable.values()})
         self._lent: tuple[Arguments, Snapshot] | None = None
 

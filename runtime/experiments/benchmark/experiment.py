@@ -1,7 +1,6 @@
 """The runner's view of a function benchmark: its rivals, and how their samples are judged."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
 from specc.compiler.targets import get_target
 from specc.schema import BenchmarkSpec, Implementation, SpecFile, read_spec_as, spec_text
@@ -39,6 +38,7 @@ class BenchmarkExperiment:
         """One series for each number of threads."""
         if not any(rival.wanted for rival in self.rivals(options)):
             return []
+        sources = survey_sources(self._path, self.spec)
         return [
             Case(
                 spec=self._id,
@@ -47,15 +47,12 @@ class BenchmarkExperiment:
                 case={},
                 settings=Settings(None, "cpu", threads, None, options.cache, options.label),
                 path=str(self._path),
-                digest=self._digest,
+                digest=sources.digest,
                 seed=options.seed,
+                details={"code_digest": sources.code_digest},
             )
             for threads in options.threads or [usable_cores()]
         ]
-
-    @cached_property
-    def _digest(self) -> str:
-        return survey_sources(self._path, self.spec).digest
 
     def rivals(self, options: Options) -> list[Rival]:
         return [self._rival(implementation, options) for implementation in self.spec.implementations]

@@ -42,6 +42,8 @@ def _load_file(file: Path) -> ModuleType:
     name = _module_name(file)
     if name in sys.modules:
         return sys.modules[name]
+    if not file.is_file():
+        raise CaseFailure("error", f"there is no file {file}")
     loader = SourceFileLoader(name, str(file))
     # Compiled here, since cached bytecode misses an edit of the same length within a second.
     code = loader.source_to_code(file.read_bytes(), str(file))

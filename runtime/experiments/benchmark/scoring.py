@@ -1,11 +1,12 @@
 """Speed-ups over the baseline, and how many samples they need."""
 
+import math
 from collections.abc import Sequence
+from functools import cache
 from statistics import geometric_mean, median
 
 from ...measure.timer import SHORTEST_SAMPLE
 from ...results.model import Metric, Point, Result
-from ..expression.statistics import log_ratio
 from ..interface import Assessment, Round
 
 # An implementation is sampled until its time is known this well, or it has had its share of seconds on the input.
@@ -13,6 +14,23 @@ PRECISION = 0.02
 SECONDS_TO_SPEND = 0.1
 # A few quick samples can agree by chance.
 ROUNDS_TO_TRUST = 8
+CONFIDENCE = 0.95
+
+
+def median_interval(samples: Sequence[float]) -> tuple[float, float]:
+    """The two samples that hold the true median with 95% confidence. Of fewer than six, their range."""
+    ordered, outside = sorted(samples), _outside_interval(len(samples))
+    return ordered[outside], ordered[-1 - outside]
+
+
+@cache
+def _outside_interval(count: int) -> int:
+    """How many samples lie beyond each end, from the binomial distribution of the sign test."""
+    outside, ways = 0, 1 + count
+    while ways / 2**count <= (1 - CONFIDENCE) / 2:
+        outside += 1
+        ways += math.comb(count, outside + 1)
+    return outside
 
 
 def throughput(point: Point, seconds: float) -> float | None:
@@ -46,7 +64,8 @@ def _by_name(rounds: Sequence[Round]) -> dict[str, list[float]]:
 def _is_worth_another(samples: Sequence[float]) -> bool:
     if sum(max(seconds, SHORTEST_SAMPLE) for seconds in samples) >= SECONDS_TO_SPEND:
         return False
-    return len(samples) < ROUNDS_TO_TRUST or log_ratio(samples).margin > PRECISION
+    low, high = median_interval(samples)
+    return len(samples) < ROUNDS_TO_TRUST or high - low > 2 * PRECISION * median(samples)
 
 
 def suite_scores(results: Sequence[Result]) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """A worker's view of a benchmark: what it runs on, and the one input that is in memory."""
 
+import gc
 from functools import cache, partial
 from importlib import metadata
 from importlib.util import find_spec
@@ -22,10 +23,10 @@ _COMPILERS = {"numba": "llvmlite", "jax": "jaxlib"}
 
 
 class Session:
-    def __init__(self, path: Path, digest: str, seed: int) -> None:
+    def __init__(self, path: Path, code_digest: str, seed: int) -> None:
         self._spec = read_spec_as(path, BenchmarkSpec).whole()
         sources = survey_sources(path, self._spec)
-        if sources.digest != digest:
+        if sources.code_digest != code_digest:
             raise CaseFailure("error", "the spec or one of its files changed after the run began")
         # Taken before any of its code loads, so that a fingerprint does not depend on which implementations ran.
         numpy = get_target("numpy")
@@ -37,7 +38,11 @@ class Session:
 
     def seek(self, index: int) -> Point | None:
         """A new worker replays the inputs before this one. No input is held while the next is made."""
+        # With a compiler loaded, a collection takes as long as measuring a small input.
+        needs_collecting = self._current is not None and self._current.may_hold_cycles
         self._current = None
+        if needs_collecting:
+            gc.collect()
         if self._inputs is None:
             self._inputs = Inputs(partial(load_function, self._spec.input_generator), self._seed)
             if self._spec.validator:
@@ -59,7 +64,7 @@ _sessions = cache(Session)
 
 
 def session_of(case: Case) -> Session:
-    return _sessions(Path(case.path), case.digest, case.seed)
+    return _sessions(Path(case.path), case.details["code_digest"], case.seed)
 
 
 def _versions(libraries: frozenset[str]) -> dict[str, str]:

@@ -19,7 +19,9 @@ from ...results.machine import digest_files
 
 @dataclass(frozen=True)
 class Sources:
-    # Of the spec, the files of its functions, the modules beside those that they import, and the files they name.
+    # Of the spec, the files of its functions, and the modules beside those that they import.
+    code_digest: str
+    # Of those, and of the files beside them that they name, which a run may itself write.
     digest: str
     # The top-level names of the installed packages that they import.
     libraries: frozenset[str]
@@ -47,23 +49,24 @@ def survey_sources(path: Path, spec: BenchmarkSpec) -> Sources:
     libraries = {function.home.partition(".")[0] for function in spec.functions if not function.file}
     own_folders = {spec.folder, *(function.file.parent for function in spec.functions if function.file)}
     files: dict[Path, None] = {}
+    data: set[Path] = set()
     while pending:
         file = Path(os.path.normpath(pending.pop()))
         if file in files:
             continue
         files[file] = None
-        if file.suffix != ".py":
-            continue
         for node in ast.walk(_syntax(_text(file))):
-            if isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) < 256:
-                pending += filter(_is_readable, [file.parent / node.value])
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and not Path(node.value).anchor:
+                data.update(filter(_is_readable, [file.parent / node.value]))
             for module, level in _imported(node):
                 folders = file.parents[level - 1 : level] if level else sorted(own_folders)
                 pending += [own for folder in folders for own in _module_files(module, folder)]
                 if not level:
                     libraries.add(module.partition(".")[0])
-    readable = [path, *filter(_is_readable, files)]
-    return Sources(digest_files(readable), frozenset(libraries - sys.stdlib_module_names))
+    code = [path, *filter(_is_readable, files)]
+    return Sources(
+        digest_files(code), digest_files([*code, *sorted(data)]), frozenset(libraries - sys.stdlib_module_names)
+    )
 
 
 def _imported(node: ast.AST) -> Iterator[tuple[str, int]]:

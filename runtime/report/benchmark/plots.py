@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ...experiments.benchmark.scoring import throughput
 from ..chart import AXIS, TRANSPARENT, marker_of, plotly_text
-from .sheets import Category, Cell, Figure, Row, Sheet
+from .sheets import Category, Cell, Figure, Row, Sheet, exactly
 
 Measure = Callable[[Cell], Figure | None]
 
 _BAND_OPACITY = 0.18
-# Sizes that span more than this factor get a logarithmic axis.
+# Values that span more than this factor get a logarithmic axis.
 _LINEAR_SPAN = 20
+_HOLE_HEIGHT = 0.17
 
 
 def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
@@ -21,7 +21,7 @@ def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
     rows, scale = category.rows, "category"
     if len(numbers) == len(rows):
         rows = sorted(rows, key=lambda row: row.x)
-        scale = "log" if min(numbers) > 0 and max(numbers) > _LINEAR_SPAN * min(numbers) else "linear"
+        scale = _scale(numbers)
     measures: list[tuple[str, Measure, dict[str, str]]] = [
         (f"Speed-up over {sheet.about.baseline}", lambda cell: cell.speedup, {"tickformat": ".3~g", "ticksuffix": "×"}),
         ("Throughput, a second", _throughput, {"tickformat": ".3~s"}),
@@ -29,7 +29,8 @@ def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
     ]
     xs = [plotly_text(row.label) if scale == "category" else row.x for row in rows]
     for title, measure, ticks in measures:
-        if not any(measure(cell) for row in rows for cell in row.cells.values()):
+        values = [figure.value for row in rows for cell in row.cells.values() if (figure := measure(cell))]
+        if not values:
             continue
         traces = [
             trace
@@ -40,6 +41,7 @@ def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
         holes = list(_holes(xs, rows, sheet.names))
         xaxis = {"type": scale, "title": {"text": plotly_text(xlabel)}, "categoryorder": "array", "categoryarray": xs}
         xaxis["anchor"] = "y2" if holes else "y"
+        strip = min(_HOLE_HEIGHT * len(holes), 0.5)
         layout = {
             **TRANSPARENT,
             "height": 380,
@@ -48,16 +50,20 @@ def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
             "showlegend": True,
             "legend": {"orientation": "h", "x": 0, "y": -0.25, "yanchor": "top"},
             "xaxis": {**AXIS, **xaxis, **({"dtick": 1, "exponentformat": "power"} if scale == "log" else {})},
-            "yaxis": {**AXIS, **ticks, "type": "log", "nticks": 6, "domain": [0.07 * len(holes) if holes else 0, 1]},
+            "yaxis": {**AXIS, **ticks, "type": _scale(values), "rangemode": "tozero", "domain": [strip, 1]},
             # A strip under the curves, with a line for each implementation that failed somewhere.
-            "yaxis2": {"visible": False, "range": [-0.5, len(holes) - 0.5], "domain": [0, 0.07 * len(holes) or 0.01]},
+            "yaxis2": {"visible": False, "range": [-0.5, len(holes) - 0.5], "domain": [0, strip or 0.01]},
         }
         yield {"data": [*traces, *holes], "layout": layout}
 
 
+def _scale(values: Sequence[float]) -> str:
+    return "log" if 0 < _LINEAR_SPAN * min(values) < max(values) else "linear"
+
+
 def _throughput(cell: Cell) -> Figure | None:
-    rate = cell.time and throughput(cell.result.case, cell.time.value)
-    return Figure(rate, cell.time.margin) if cell.time and rate and rate > 0 else None
+    x = cell.result.case["x"]
+    return exactly(x) / cell.time if cell.time and isinstance(x, int | float) and x > 0 else None
 
 
 def _traces(
@@ -67,9 +73,9 @@ def _traces(
     values = [measure(cell) if cell else None for cell in cells]
     shared = {"type": "scatter", "legendgroup": plotly_text(name)}
     # A band stops at a hole, as its line does.
-    for _, run in groupby(zip(xs, values, strict=True), lambda pair: pair[1] is None or pair[1].margin is None):
-        if banded := [(x, figure.band) for x, figure in run if figure and figure.margin is not None]:
-            outline = [*((x, low) for x, (low, _) in banded), *((x, high) for x, (_, high) in reversed(banded))]
+    for _, run in groupby(zip(xs, values, strict=True), lambda pair: pair[1] is None):
+        if banded := [(x, figure) for x, figure in run if figure]:
+            outline = [*((x, own.low) for x, own in banded), *((x, own.high) for x, own in reversed(banded))]
             yield {
                 **shared,
                 "x": [x for x, _ in outline],
@@ -106,7 +112,8 @@ def _holes(xs: Sequence[object], rows: Sequence[Row], names: Sequence[str]) -> I
                 "y": [line] * len(failed),
                 "text": [status for _, status in failed],
                 "mode": "markers+text",
-                "textposition": ["middle right" if x == xs[0] else "middle left" for x, _ in failed],
+                "textposition": [f"{('top', 'bottom')[turn % 2]} center" for turn in range(len(failed))],
+                "textfont": {"size": 10},
                 "cliponaxis": False,
                 "marker": {"symbol": "x-thin", "size": 8, "line": {"width": 2, "color": marker_of(index)["color"]}},
                 "hovertemplate": "%{text} at %{x}",

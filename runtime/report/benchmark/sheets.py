@@ -1,30 +1,29 @@
 """One benchmark's results, arranged by category, input and implementation."""
 
 import json
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean, median
 
-from ...experiments.expression.statistics import log_ratio
+from ...experiments.benchmark.scoring import median_interval
 from ...results.model import About, Result, VariantRecord
 from ..summary import grouped, setting_phrases
-
-# Two samples give an interval too wide to draw.
-FEWEST_FOR_A_BAND = 3
 
 
 @dataclass(frozen=True)
 class Figure:
     value: float
-    # Half the width of its confidence interval, as a log ratio. None if there were too few samples.
-    margin: float | None
+    # The ends of its confidence interval.
+    low: float
+    high: float
 
-    @property
-    def band(self) -> tuple[float, float]:
-        spread = math.exp(self.margin or 0)
-        return self.value / spread, self.value * spread
+    def __truediv__(self, other: "Figure") -> "Figure":
+        return Figure(self.value / other.value, self.low / other.high, self.high / other.low)
+
+
+def exactly(value: float) -> Figure:
+    return Figure(value, value, value)
 
 
 @dataclass(frozen=True)
@@ -129,8 +128,7 @@ def _row(results: Sequence[Result]) -> Row:
     for result in results:
         name, speedup = result.framework, None
         if (own := times[name]) and (base := times.get(baseline)):
-            margin = None if own.margin is None or base.margin is None else math.hypot(own.margin, base.margin)
-            speedup = Figure(base.value / own.value, None if name == baseline else margin)
+            speedup = exactly(1.0) if name == baseline else base / own
         cells[name] = Cell(result, own, speedup)
     x, repeat = results[0].case["x"], results[0].case.get("repeat")
     label = (f"{x:,}" if isinstance(x, int) else str(x)) + (f" (#{repeat})" if repeat else "")
@@ -141,4 +139,4 @@ def _time(result: Result) -> Figure | None:
     samples = result.samples.get(result.framework)
     if result.status != "ok" or not samples:
         return None
-    return Figure(median(samples), log_ratio(samples).margin if len(samples) >= FEWEST_FOR_A_BAND else None)
+    return Figure(median(samples), *median_interval(samples))

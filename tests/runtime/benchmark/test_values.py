@@ -10,6 +10,7 @@ from specc.runtime.errors import CaseFailure
 from specc.runtime.experiments.benchmark.agreement import compare, on_host
 from specc.runtime.experiments.benchmark.arguments import InputSet
 from specc.runtime.experiments.benchmark.generator import Input, Inputs
+from specc.runtime.experiments.benchmark.scoring import median_interval
 from specc.runtime.measure.timer import FreshSampler
 
 
@@ -96,6 +97,11 @@ def test_outputs_agree_within_their_precision():
     expected = {"sum": third, "parts": (np.array([np.inf, 1.0]), Holder("text"), [0.5] * 20)}
     got = {"sum": 1 / 3, "parts": [np.array([np.inf, 1 + 1e-12]), Holder("text"), np.full(20, 0.5)]}
     assert 0 < compare(on_host(got), on_host(expected), None).error < 1e-7
+
+
+@pytest.mark.parametrize(("count", "ranks"), [(1, (1, 1)), (5, (1, 5)), (9, (2, 8)), (20, (6, 15)), (100, (40, 61))])
+def test_the_interval_of_a_median_has_the_sign_tests_ranks(count, ranks):
+    assert median_interval(range(count, 0, -1)) == ranks
 
 
 def test_copying_is_outside_the_timer_and_each_copy_serves_one_call():
