@@ -1,11 +1,7 @@
 """Plans as source for a framework, and source as callables."""
 
-import linecache
-import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
-from hashlib import sha256
-from types import ModuleType
 
 from specc.schema import OPTIMIZATIONS
 
@@ -17,6 +13,7 @@ from .linalg.references import interface_plan, multiplies_by_own_transpose, nega
 from .targets import Target, get_target
 from .targets.base import Function
 from .targets.emitter import emit
+from .targets.modules import run_as_module
 
 OWN_BEST, WITHOUT = "own_best", "without_"
 
@@ -57,11 +54,7 @@ class Program:
         """It takes the operands in order, and checks none of them."""
         self.target.load()
         self.target.use_dtype(self.dtype)
-        # Tracebacks and TorchScript look the source up, and torch.compile the module.
-        module = ModuleType(f"specc_{self.name}_{sha256(self.source.encode()).hexdigest()[:12]}")
-        sys.modules[module.__name__], namespace, filename = module, vars(module), f"<{module.__name__}>"
-        linecache.cache[filename] = (len(self.source), None, self.source.splitlines(keepends=True), filename)
-        exec(compile(self.source, filename, "exec"), namespace)
+        namespace = run_as_module(self.name, self.source)
         if self.plan.fallback is None or self.target.compiles_fallback:
             return self.target.compile(namespace[self.name], self.mode)
         for part in (f"fast_{self.name}", f"stable_{self.name}"):

@@ -72,7 +72,7 @@ class InPlaceRoutine(Routine):
         import numpy
 
         outputs = [allocate(layout) for layout in self._layouts]
-        self.on([numpy.require(plane, requirements="CA") for plane in planes], outputs)()
+        self.on([numpy.require(plane, requirements=["C", "A"]) for plane in planes], outputs)()
         return outputs
 
     def bound(self, graph: Graph, store: Store) -> Call:

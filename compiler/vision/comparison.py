@@ -108,12 +108,13 @@ def _unproven(difference: Any, wanted: Any, low: Any, high: Any) -> str | None:
     spread, contrast = difference.std(), wanted.std()
     if not contrast:
         # There is nothing to follow, so only the last node's own rounding is believed.
-        follows = np.abs(difference).max() <= 1
-    else:
-        blank_fits = low.max() <= high.min()
-        noise_fits = np.mean(high.astype(np.float64) - low >= float(wanted.max()) - float(wanted.min())) > 0.5
-        follows = not (blank_fits or noise_fits) or spread <= _MOST_UNEXPLAINED * contrast
-    if follows or wanted.size == 1:
+        near = wanted.size == 1 or np.percentile(np.abs(difference), 99) <= 1
+        return (
+            None if near else f"should be {wanted.flat[0]} everywhere, and is up to {np.abs(difference).max():g} away"
+        )
+    blank_fits = low.max() <= high.min()
+    noise_fits = np.mean(high.astype(np.float64) - low >= float(wanted.max()) - float(wanted.min())) > 0.5
+    if not (blank_fits or noise_fits) or spread <= _MOST_UNEXPLAINED * contrast:
         return None
     return (
         "cannot be told from a wrong image: its nodes' tolerances add up to more than its contrast, and it does not "

@@ -37,6 +37,9 @@ class Node:
         names = [f"{stem}.{index}" for index in range(len(results))] if len(results) > 1 else [stem]
         return cls(kernel, tuple(inputs), parameters, tuple(map(Value.of, names, results)))
 
+    def alone(self, border: Border) -> "Graph":
+        return Graph(tuple(dict.fromkeys(self.inputs)), (self,), self.outputs, border)
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
@@ -54,7 +57,7 @@ class Graph:
 
     def single(self, node: Node) -> "Graph":
         """One node as a graph of its own. It shares its values with this one."""
-        return Graph(tuple(dict.fromkeys(node.inputs)), (node,), node.outputs, self.border)
+        return node.alone(self.border)
 
     def exposed(self) -> "Graph":
         """With the intermediates as further outputs."""

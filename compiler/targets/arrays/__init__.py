@@ -1,17 +1,22 @@
 """The array frameworks as engines. They share one lowering, and each gives its compiler the whole graph."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from types import ModuleType
 from typing import Any, ClassVar
 
+from ...programs import warm_up
 from ...vision.catalogue import EXACT, Tolerance
+from ...vision.datatypes import Border
 from ...vision.graph import Graph, Node
 from ...vision.lowering import Steps, lower, merge_pointwise
-from ...vision.planes import HostCall
+from ...vision.planes import HostCall, Stage
+from ...vision.terms import walk
 from .. import get_target
 from ..base import Function
 from ..engine import Capability, Way
 from ..hosted import Call, HostedEngine, Routine, Store, parts, planes_of, store_into
+from ..modules import run_as_module
 from .dialects import CupyDialect, Dialect, JaxDialect, TorchDialect
 from .emitter import emit
 
@@ -56,8 +61,8 @@ class ArrayEngine(HostedEngine):
 
     def start(self, threads: int) -> None:
         self._target.start(threads, self.device, "float32")
-        if self.mode in self._target.modes:
-            self._target.warm_up(self.mode, self.device)
+        if self.mode in ("jit", "compile"):
+            warm_up(self._target, self.mode, self.device)
 
     def threads_in_effect(self) -> dict[str, int]:
         # No kernel calls BLAS, so its pools do not count.
@@ -74,12 +79,15 @@ class ArrayEngine(HostedEngine):
         return None
 
     def tolerance(self, node: Node) -> Tolerance:
-        if self.mode == "eager" and self.device == "cpu":
+        """A compiler may fuse a single-precision product into a sum, and a GPU may round a root differently too."""
+        if self.device == "cpu" and self.mode == "eager":
             return EXACT
-        # A compiler may fuse a product into a sum, and a GPU may round a root differently.
-        if node.kernel.name == "weighted_average":
-            return Tolerance(1)
-        return super().tolerance(node) if self.device == "gpu" and node.kernel.name == "magnitude" else EXACT
+        steps = lower(node.alone(Border())).steps
+        floats = [term for step in steps if isinstance(step, Stage) for term in walk(step.terms) if term.is_float]
+        if any(self.device == "gpu" or (term.dtype, term.operation) == ("float32", "multiply") for term in floats):
+            allowed = super().tolerance(node)
+            return replace(allowed, levels=allowed.levels or 1)
+        return EXACT
 
     def _lowered(self, graph: Graph) -> Steps:
         return merge_pointwise(lower(graph)) if self.dialect.fuser else lower(graph)
@@ -93,8 +101,9 @@ class ArrayEngine(HostedEngine):
         if any(f".{dtype}" in source for dtype in ("int64", "float64")):
             self._target.use_dtype("float64")
         host = {at: self._on_host(step) for at, step in enumerate(lowered.steps) if isinstance(step, HostCall)}
-        namespace: dict[str, Any] = {"__name__": "specc_graph", "host": host}
-        exec(compile(source, "<graph>", "exec"), namespace)
+        # Like source may come with other tables, and must then be another module.
+        namespace = run_as_module(f"graph{id(host) if host else ''}", source)
+        namespace["host"] = host
         return _ArrayRoutine(self._target.compile(namespace["graph"], self.mode))
 
     def _on_host(self, step: HostCall) -> Callable[..., list[Any]]:

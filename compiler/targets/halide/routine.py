@@ -93,7 +93,7 @@ def _structure(group: Group) -> object:
             (
                 term.operation,
                 term.dtype,
-                term.low,
+                (term.low, term.high),
                 term.offset,
                 term.channel,
                 *map(places.get, (term.plane, *term.operands)),
