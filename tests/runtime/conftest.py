@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -61,3 +62,18 @@ def stored(tmp_path):
         return sorted(documents, key=lambda document: document["created"])
 
     return read
+
+
+@pytest.fixture
+def page():
+    """A page of real Chromium, on which any console error fails the test."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium")
+    complaints = []
+    with playwright.sync_playwright() as driver:
+        opened = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        opened.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+        opened.on("pageerror", lambda error: complaints.append(error))
+        yield opened
+    assert not complaints

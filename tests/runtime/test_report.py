@@ -102,23 +102,16 @@ def test_users_text_stays_text_in_the_terminal(passing):
     assert "\x1b" not in out.file.getvalue()
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_works_offline_and_users_text_stays_text(results, passing, tmp_path):
-    playwright = pytest.importorskip("playwright.sync_api")
+def test_the_page_works_offline_and_users_text_stays_text(results, passing, tmp_path, page):
     index = render_site([*results, with_markup(passing)], tmp_path)
-    complaints, requests = [], []
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(index.as_uri())
-        page.wait_for_selector(".chart .point")
-        assert page.locator(".chart .scatterlayer .point").count() == 3
-        assert "<b>[bold]{{ 7 * 7 }}" in page.locator(".verdicts").inner_text()
-        assert "<b>[bold]" in page.locator(".chart .yaxislayer-above").text_content()
-        assert page.locator("img").count() == 0
-        page.get_by_role("link", name="A mistake").click()
-        assert page.get_by_text("where the true value is").is_visible()
-    assert not complaints
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(index.as_uri())
+    page.wait_for_selector(".chart .point")
+    assert page.locator(".chart .scatterlayer .point").count() == 3
+    assert "<b>[bold]{{ 7 * 7 }}" in page.locator(".verdicts").inner_text()
+    assert "<b>[bold]" in page.locator(".chart .yaxislayer-above").text_content()
+    assert page.locator("img").count() == 0
+    page.get_by_role("link", name="A mistake").click()
+    assert page.get_by_text("where the true value is").is_visible()
     assert requests == [index.as_uri(), (tmp_path / "plotly.min.js").as_uri()]

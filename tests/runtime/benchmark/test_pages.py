@@ -1,7 +1,6 @@
 """results.json and the pages, from one stored run."""
 
 import json
-import shutil
 
 import pytest
 
@@ -40,31 +39,24 @@ def test_results_json_has_numba_benchs_shape(out, stored):
     ]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_works_offline_and_labels_its_holes(out):
-    playwright = pytest.importorskip("playwright.sync_api")
-    complaints, requests = [], []
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((out / "index.html").as_uri())
-        page.get_by_role("link", name="Doubling").click()
-        page.wait_for_load_state()
-        assert page.locator(".gtitle").all_text_contents() == [
-            "Speed-up over double",
-            "Throughput, a second",
-            "Time a call",
-        ]
-        assert page.locator(".textpoint").all_text_contents() == ["wrong"] * 3
-        assert page.locator(".xtitle").first.text_content() == "<i>Values</i>"
-        assert page.locator(".chart").last.locator(".scatterlayer .js-fill").count() == 3
-        assert page.locator("strong").inner_text() == "Bold"
-        assert page.locator("img, a[href^='javascript']").count() == 0
-        section = page.locator(".highlight").nth(1)
-        assert "def flawed" in section.inner_text()
-        assert "def double" not in section.inner_text()
-        assert section.locator(".cs").inner_text() == "SPEEDTIP"
-    assert not complaints
+def test_the_page_works_offline_and_labels_its_holes(out, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((out / "index.html").as_uri())
+    page.get_by_role("link", name="Doubling").click()
+    page.wait_for_load_state()
+    assert page.locator(".gtitle").all_text_contents() == [
+        "Speed-up over double",
+        "Throughput, a second",
+        "Time a call",
+    ]
+    assert page.locator(".textpoint").all_text_contents() == ["wrong"] * 3
+    assert page.locator(".xtitle").first.text_content() == "<i>Values</i>"
+    assert page.locator(".chart").last.locator(".scatterlayer .js-fill").count() == 3
+    assert page.locator("strong").inner_text() == "Bold"
+    assert page.locator("img, a[href^='javascript']").count() == 0
+    section = page.locator(".highlight").nth(1)
+    assert "def flawed" in section.inner_text()
+    assert "def double" not in section.inner_text()
+    assert section.locator(".cs").inner_text() == "SPEEDTIP"
     assert all(url.startswith(out.as_uri()) for url in requests)
