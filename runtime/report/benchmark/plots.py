@@ -22,10 +22,10 @@ def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
     if len(numbers) == len(rows):
         rows = sorted(rows, key=lambda row: row.x)
         scale = _scale(numbers)
-    measures: list[tuple[str, Measure, dict[str, str]]] = [
-        (f"Speed-up over {sheet.about.baseline}", lambda cell: cell.speedup, {"tickformat": ".3~g", "ticksuffix": "×"}),
-        ("Throughput, a second", _throughput, {"tickformat": ".3~s"}),
-        ("Time a call", lambda cell: cell.time, {"tickformat": ".3~s", "ticksuffix": "s"}),
+    measures: list[tuple[str, Measure, str]] = [
+        (f"Speed-up over {sheet.about.baseline}", lambda cell: cell.speedup, ".3~g"),
+        ("Throughput, a second", _throughput, ".3~s"),
+        ("Seconds a call", lambda cell: cell.time, ".3~s"),
     ]
     xs = [plotly_text(row.label) if scale == "category" else row.x for row in rows]
     for title, measure, ticks in measures:
@@ -50,7 +50,7 @@ def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
             "showlegend": True,
             "legend": {"orientation": "h", "x": 0, "y": -0.25, "yanchor": "top"},
             "xaxis": {**AXIS, **xaxis, **({"dtick": 1, "exponentformat": "power"} if scale == "log" else {})},
-            "yaxis": {**AXIS, **ticks, "type": _scale(values), "rangemode": "tozero", "domain": [strip, 1]},
+            "yaxis": {**AXIS, "tickformat": ticks, "type": _scale(values), "rangemode": "tozero", "domain": [strip, 1]},
             # A strip under the curves, with a line for each implementation that failed somewhere.
             "yaxis2": {"visible": False, "range": [-0.5, len(holes) - 0.5], "domain": [0, strip or 0.01]},
         }

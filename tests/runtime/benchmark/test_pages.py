@@ -48,7 +48,7 @@ def test_the_page_works_offline_and_labels_its_holes(out, page):
     assert page.locator(".gtitle").all_text_contents() == [
         "Speed-up over double",
         "Throughput, a second",
-        "Time a call",
+        "Seconds a call",
     ]
     assert page.locator(".textpoint").all_text_contents() == ["wrong"] * 3
     assert page.locator(".xtitle").first.text_content() == "<i>Values</i>"
