@@ -44,6 +44,8 @@ def select_jobs(
     cases = for_every(experiments, lambda experiment: experiment.cases(options))
     jobs = [(experiment, case) for experiment, own in zip(experiments, cases, strict=True) for case in own]
     _require_frameworks_apply(experiments, jobs, options)
+    if options.chain_depths and jobs and all("depths" not in case.case for _, case in jobs):
+        raise BadCall("--framework-chain-depths affects no spec here: none has the scenario verify_chain")
     require_known_sizes(options.sizes, {name for _, case in jobs for name in case.case})
     if not jobs:
         raise BadCall("these flags leave no case to run")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rich.console import Console
 
 from ..experiments.graph.scenarios.base import resolution_name
-from ..experiments.graph.scores import score_coverage
+from ..experiments.graph.scores import score_coverage, suite_scores
 from ..results.model import Metric, Result
 from .pages import Pages
 from .summary import Column, Row, Table, grouped, side_by_side
@@ -92,19 +92,21 @@ def print_results(results: Sequence[Result], out: Console) -> None:
 def _print_column_notes(table: Table, column: Column, out: Console) -> None:
     notes = []
     for line in score_lines(table, column):
-        notes.append(f"{line.name} {line.value:.3f}, the geometric mean of {len(line.covers)} ratios")
+        notes.append(f"{line.name} {line.value:.3f} (ratios in its geometric mean: {len(line.covers)})")
         notes += [f"  without {term}" for term in line.lacks]
-    if column.scores:
-        terms = score_lines(table, column)[0].covers
-        notes.append(
-            f"scored: {', '.join(dict.fromkeys(term.rpartition(' ')[0].rpartition('/')[2] for term in terms))}"
-        )
-    notes += [
-        f"{result.status}, and in no score: {result.spec} {resolution_name(result.case)}"
-        for result in column.results
-        if result.status not in ("ok", "skipped")
-    ]
-    notes += dict.fromkeys(finding for result in column.results for finding in result.findings)
+    if scored := [result for result in column.results if suite_scores([result])]:
+        notes.append(f"scored: {_cases(scored)}")
+    if failed := [result for result in column.results if result.status not in ("ok", "skipped")]:
+        notes.append(f"failed, and in no score: {_cases(failed)}")
+    for finding in dict.fromkeys(finding for result in column.results for finding in result.findings):
+        notes.append(f"{finding} ({_cases([result for result in column.results if finding in result.findings])})")
     if notes:
         out.print(plain(f"\n{column.title}", "bold"))
         out.print(plain("\n".join(f"  {note}" for note in notes)), soft_wrap=True)
+
+
+def _cases(results: Sequence[Result]) -> str:
+    return "; ".join(
+        f"{name} {', '.join(dict.fromkeys(resolution_name(result.case) for result in own))}".strip()
+        for name, own in grouped(results, lambda result: result.about.name).items()
+    )

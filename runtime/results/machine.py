@@ -17,6 +17,7 @@ from .model import Machine
 
 # Results get published, and an environment holds secrets: only variables known to affect speed are kept.
 RECORDED_VARIABLES = (
+    "AGO_THREAD_CONFIG",
     "CUDA_VISIBLE_DEVICES",
     "JAX_ENABLE_X64",
     "JAX_PLATFORMS",

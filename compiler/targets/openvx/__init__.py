@@ -57,10 +57,12 @@ class OpenVxEngine(Engine):
         return {"cores": len(os.sched_getaffinity(0))} if hasattr(os, "sched_getaffinity") else {}
 
     def versions(self) -> dict[str, str]:
-        """Vendors seldom change a library's version when they change its code, so the file's digest is one too."""
-        with self.library.path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
-        return {self.name: self.context().implementation(), "openvx build": digest}
+        """Vendors seldom change a library's version when they change its code, so its files' digest is one too."""
+        library, digest = self.library, hashlib.sha256()
+        # The kernels may be in modules beside it.
+        for file in sorted({each.resolve() for each in (*library.files, *library.path.parent.glob("libopenvx-*"))}):
+            digest.update(file.read_bytes())
+        return {self.name: self.context().implementation(), "openvx build": digest.hexdigest()[:12]}
 
     def lacks(self, graph: Graph) -> str | None:
         own = next((node.kernel.name for node in graph.nodes if node.kernel.vx_function is None), None)

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -98,21 +98,33 @@ _PARAMETER_OBJECTS: dict[str, Callable[[Scope, Node, Argument], Handle]] = {
 }
 
 
-def node_arguments(scope: Scope, node: Node, data: Mapping[Value, DataObject], immediate: bool) -> list[object]:
-    """Those after the graph, or after the context for a `vxu` function."""
+class Binding(NamedTuple):
+    # Those after the graph, or after the context for a `vxu` function.
+    arguments: list[object]
+    # To follow a `vxu` call that returns numbers through pointers: each puts one into its scalar.
+    afterwards: list[Callable[[], None]]
+
+
+def bind_node(scope: Scope, node: Node, data: Mapping[Value, DataObject], immediate: bool) -> Binding:
+    afterwards: list[Callable[[], None]] = []
 
     def bind(argument: Argument) -> object:
+        is_bare = immediate and argument.bare_in_immediate
+        if argument.role == "output" and is_bare:
+            number, scalar = _NUMBERS[argument.holds](), data[node.outputs[argument.index]]
+            afterwards.append(lambda: scalar.write(number.value))
+            return ctypes.byref(number)
         if argument.role in ("input", "output"):
             values = node.inputs if argument.role == "input" else node.outputs
             # An optional one that the node does without is NULL.
             return data[values[argument.index]].handle if argument.index < len(values) else None
         if argument.ctype == "vx_enum":
             return argument.numbers[node.parameters[argument.name]]
-        ctype = argument.holds if immediate and argument.bare_in_immediate else argument.ctype
+        ctype = argument.holds if is_bare else argument.ctype
         if ctype in _NUMBERS:
             return _NUMBERS[ctype](node.parameters[argument.name])
         if ctype in _PARAMETER_OBJECTS:
             return _PARAMETER_OBJECTS[ctype](scope, node, argument)
         raise Unsupported(f"specc cannot make the {ctype} that {node.kernel.vx_function} takes")
 
-    return [bind(argument) for argument in node.kernel.vx_arguments]
+    return Binding([bind(argument) for argument in node.kernel.vx_arguments], afterwards)

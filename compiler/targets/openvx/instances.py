@@ -6,7 +6,7 @@ from typing import Any
 from ...vision.graph import Graph, Node, Value
 from ..engine import Instance, Way
 from . import abi
-from .arguments import DataObject, data_object, node_arguments
+from .arguments import DataObject, bind_node, data_object
 from .context import Context
 from .graphs import VxGraph
 from .images import Image
@@ -78,14 +78,15 @@ class VxInstance(Instance):
         self._steps.append(lambda: context.use_immediate_border(border))
         for node in nodes:
             self._make_data(node, None)
-            arguments = node_arguments(self.scope, node, self.data, immediate=True)
+            arguments, afterwards = bind_node(self.scope, node, self.data, immediate=True)
             self._steps.append(context.library.bound(str(node.kernel.vxu_function), context.handle, *arguments))
+            self._steps += afterwards
 
     def _add_graph(self, nodes: Sequence[Node], virtual: bool) -> None:
         graph, border = VxGraph(self.scope), self.graph.border
         for node in nodes:
             self._make_data(node, graph.handle if virtual else None)
-            arguments = node_arguments(self.scope, node, self.data, immediate=False)
+            arguments = bind_node(self.scope, node, self.data, immediate=False).arguments
             handle = graph.add(str(node.kernel.vx_function), *arguments)
             if border.mode != "undefined":
                 setting = abi.border(border.mode, border.value)
