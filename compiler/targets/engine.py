@@ -206,6 +206,9 @@ class Engine(ABC):
         """From a NumPy array."""
         return array
 
+    def to_host(self, array: Any) -> Any:
+        return array
+
     def source(self, graph: Graph, way: Way) -> str | None:
         """What the engine runs, to read."""
         return None

@@ -102,9 +102,6 @@ class HostedEngine(Engine):
                 compiled[key] = self.compile(graph)
         return [compiled[key] for key in keys]
 
-    def to_host(self, array: Any) -> Any:
-        return array
-
     def awaited(self, call: Call) -> Call:
         """The call, returning only when its results are ready."""
         return call

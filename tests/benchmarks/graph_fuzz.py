@@ -19,7 +19,7 @@ def main(engine: str, first: str, last: str) -> int:
     for seed in range(int(first), int(last)):
         rng = random.Random(seed)
         sizes = {"width": rng.choice((1, 2, 3, 17, 63, 64, 65, 131, 641)), "height": rng.choice((1, 2, 3, 9, 67, 330))}
-        spec = spec_of(random_calls(seed, rng.randint(1, 14), engine != "opencv"), BORDERS[seed % 3])
+        spec = spec_of(random_calls(seed, rng.randint(1, 14), engine not in ("opencv", "openvx")), BORDERS[seed % 3])
         try:
             compiled = compile_spec(spec, engine, sizes=sizes)
         except Unsupported:
