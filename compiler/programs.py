@@ -1,7 +1,9 @@
 """Plans as source for a framework, and source as callables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from specc.schema import OPTIMIZATIONS
 
@@ -9,7 +11,7 @@ from .linalg.memory import peak_elements
 from .linalg.plan import Call, Plan, schedule
 from .linalg.planner import best_plan
 from .linalg.problem import Problem
-from .linalg.references import interface_plan, multiplies_by_own_transpose, negative_plan, on_blas
+from .linalg.references import interface_plan, multiplies_by_own_transpose, negative_plan, on_blas, on_lapack
 from .targets import Target, get_target
 from .targets.base import Function
 from .targets.emitter import emit
@@ -61,6 +63,20 @@ class Program:
             namespace[part] = self.target.compile(namespace[part], self.mode)
         return namespace[self.name]  # type: ignore[no-any-return]
 
+    def falls_back(self, operands: Sequence[Any]) -> bool:
+        """Whether these values fail the fast plan's tests."""
+        from numpy.linalg import LinAlgError
+
+        if self.plan.fallback is None:
+            return False
+        try:
+            result = replace(self, plan=replace(self.plan, fallback=None), mode="eager").build()(*operands)
+        except Exception as error:
+            if isinstance(error, LinAlgError) or self.target.is_failed_factorisation(error):
+                return True
+            raise
+        return not all(map(self.target.is_finite, result if isinstance(result, tuple) else (result,)))
+
 
 def warm_up(target: Target, mode: str, device: str) -> None:
     """A compiler takes seconds to start, which must not be billed to the first formula that it gets."""
@@ -91,6 +107,8 @@ def negative_program(problem: Problem, positive: Program) -> Program:
     # NumPy's `@` finds the symmetry of A.T @ A by itself.
     if positive.target.toolkit.blas and (problem.spec.reference == "blas" or multiplies_by_own_transpose(plan)):
         plan = on_blas(plan)
+    if positive.target.toolkit.lapack_inverses and problem.spec.reference == "blas":
+        plan = on_lapack(plan)
     return Program("negative", plan, positive.target, "eager", problem.dtype)
 
 

@@ -53,7 +53,7 @@ def _asymmetry(values: Array, rounding: float) -> str | None:
     if not unequal.any():
         return None
     row, column = _place(unequal)
-    return f"element {[row, column]} is {values[row, column]:.9g} and {[column, row]} is {values[column, row]:.9g}"
+    return f"element {[row, column]} is {values[row, column]} and {[column, row]} is {values[column, row]}"
 
 
 def _indefiniteness(values: Array, name: str, rounding: float) -> str | None:

@@ -134,10 +134,17 @@ def _cancelling_tail(factors: list[Term]) -> int:
 
 
 def total(parts: Iterable[Term]) -> Term:
-    """The sum of terms of one shape."""
+    """The sum of terms of one shape. It is flat, but rounds as the parts do: x + (a − b) is not (x + a) − b."""
     terms = list(parts)
     universe, rows, columns = terms[0].universe, terms[0].rows, terms[0].columns
-    summands = [each for term in terms for each in summands_of(term)]
+    summands: list[Term] = []
+    for term in terms:
+        if len(summands) == 1 and isinstance(term, Sum):
+            summands[:0] = term.summands
+        elif summands and sum(each.is_plain for each in summands_of(term)) > 1:
+            summands.append(wrap(Group, term))
+        else:
+            summands += summands_of(term)
     if universe.cse or universe.rewrite:
         summands = _collect_like_terms(summands)
     summands = [summand for summand in summands if not is_number(summand, 0)]
@@ -146,23 +153,24 @@ def total(parts: Iterable[Term]) -> Term:
 
 def _collect_like_terms(summands: list[Term]) -> list[Term]:
     """αM + βM = (α + β)M"""
-    alike: dict[Term, list[Term]] = {}
-    for summand in summands:
-        alike.setdefault(summand.body if isinstance(summand, Scaled) else summand, []).append(summand)
-    if len(alike) == len(summands):
-        return summands
-    universe = summands[0].universe
-    universe.simplifications["like terms"] = None
-    collected = []
-    for body, group in alike.items():
-        scalars = [split_scalar(summand)[0] for summand in group]
+    alike: dict[Term, list[int]] = {}
+    for place, summand in enumerate(summands):
+        alike.setdefault(summand.body if isinstance(summand, Scaled) else summand, []).append(place)
+    collected = dict(enumerate(summands))
+    for body, places in alike.items():
+        if len(places) == 1:
+            continue
+        scalars = [split_scalar(summands[place])[0] for place in places]
         literal = math.fsum(scalar.value for scalar in scalars if isinstance(scalar, Filled))
         others = [scalar for scalar in scalars if not isinstance(scalar, Filled)]
-        if len(group) == 1:
-            collected.append(group[0])
-        else:
-            collected.append(scaled(total([*others, filled(universe, literal)]), body))
-    return collected
+        scalar = total([*others, filled(body.universe, literal)])
+        # Exact values may cancel exactly on the way: A − B + εA is not (1 + ε)A − B.
+        if not body.is_plain or places[-1] < len(places) or is_number(scalar, 0):
+            body.universe.simplifications["like terms"] = None
+            for place in places[1:]:
+                del collected[place]
+            collected[places[0]] = scaled(scalar, body)
+    return list(collected.values())
 
 
 def inverse(term: Term, asserted: bool = True) -> Term:

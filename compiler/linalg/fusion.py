@@ -61,6 +61,8 @@ def _multiple(call: Call) -> tuple[Call, Call] | None:
 def _folded(call: Call, uses: Counter[Call]) -> Call | None:
     if (multiple := _multiple(call)) and (found := _core(multiple[1], uses)):
         core, views = found
+        if "c" in core.keywords and not core.traits.scales_c:
+            return None
         scaled = ("alpha", "beta") if "c" in core.keywords else ("alpha",)
         keywords = core.keywords | {key: _times(multiple[0], core.keywords.get(key)) for key in scaled}
         return _through(views, replace(core, keywords=keywords))
@@ -77,7 +79,7 @@ def _folded(call: Call, uses: Counter[Call]) -> Call | None:
     keywords = dict(core.keywords)
     if call.kernel != "add":
         keywords["alpha"] = _times(call.arguments[2] if call.kernel == "axpy" else number(-1), keywords.get("alpha"))
-    if uses[total] <= 1 and (multiple := _multiple(total)) and core.kernel not in ("ger", "syr", "syr2"):
+    if uses[total] <= 1 and (multiple := _multiple(total)) and core.traits.scales_c:
         keywords["beta"], total = multiple
     for view in views:
         if view.kernel != "mirror":

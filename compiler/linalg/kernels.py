@@ -54,8 +54,9 @@ class Kernel:
     overwrites: tuple[Slot, ...] = ()
     # It multiplies by `alpha` for free.
     scales: bool = False
-    # It adds `beta * c` for free.
+    # It adds `c` for free, and may take a `beta` to multiply that by.
     accumulates: bool = False
+    scales_c: bool = False
     # Its result is symmetric, and it fills only the lower triangle.
     writes_triangle: bool = False
     # The inputs of which it reads only one triangle.
@@ -67,13 +68,14 @@ class Kernel:
 VIEW = Kernel(aliases=True, inline=True)
 
 
-def _update(flops: Count, *reads_triangle: Slot, writes_triangle: bool = False) -> Kernel:
+def _update(flops: Count, *reads_triangle: Slot, writes_triangle: bool = False, scales_c: bool = True) -> Kernel:
     """alpha·(a product) + beta·c"""
     return Kernel(
         flops,
         overwrites=("c",),
         scales=True,
         accumulates=True,
+        scales_c=scales_c,
         writes_triangle=writes_triangle,
         reads_triangle=reads_triangle,
     )
@@ -132,14 +134,14 @@ KERNELS: dict[str, Kernel] = {
     # BLAS
     "gemm": _update(per_inner_step(2)),
     "gemv": _update(per_inner_step(2)),
-    "ger": _update(per_element(2)),
+    "ger": _update(per_element(2), scales_c=False),
     "dot": Kernel(per_inner_step(2)),
     "symm": _update(per_inner_step(2), 0),
     "symv": _update(per_inner_step(2), 0),
     "syrk": _update(per_inner_step(1), "c", writes_triangle=True),
-    "syr": _update(per_element(1), "c", writes_triangle=True),
+    "syr": _update(per_element(1), "c", writes_triangle=True, scales_c=False),
     "syr2k": _update(per_inner_step(2), "c", writes_triangle=True),
-    "syr2": _update(per_element(2), "c", writes_triangle=True),
+    "syr2": _update(per_element(2), "c", writes_triangle=True, scales_c=False),
     "gemmt": _update(per_inner_step(1), "c", writes_triangle=True),
     "mirror": Kernel(overwrites=(0,)),
     "trmm": _triangular(scales=True),

@@ -22,6 +22,7 @@ from .terms import (
     identity,
     leaf,
     matrix_shape,
+    pointwise,
     split_scalar,
     wrap,
 )
@@ -46,7 +47,7 @@ class Goals:
 
 
 def normalise(problem: Problem, optimize: frozenset[str]) -> Goals:
-    universe = Universe(optimize, problem.dtype)
+    universe = Universe(optimize)
     written = _hoisted(problem.written, universe) if universe.motion else problem.written
     properties = {name: operand.properties for name, operand in problem.operands.items()}
     return _Normaliser(universe, properties).run(written)
@@ -182,6 +183,16 @@ class _Normaliser:
         return wrap(Group, term).T
 
     def _product(self, left: Term, right: Term) -> Term:
+        if (
+            isinstance(left, Scaled)
+            and isinstance(right, Scaled)
+            and left.scalar is right.scalar
+            and left.scalar.leaves
+        ):
+            # (A / s) @ (A / s).T is how one keeps A @ A.T from overflowing.
+            left, right = (
+                wrap(Group, side) if side.serial <= side.T.serial else wrap(Group, side.T).T for side in (left, right)
+            )
         result = algebra.product(left, right)
         body = split_scalar(result)[1]
         if isinstance(body, Product):
@@ -201,16 +212,13 @@ def _oriented(term: Term, call: Call) -> Term:
 
 
 def _elementwise(function: str, arguments: list[Term]) -> Term:
-    if function == "add" and isinstance(arguments[1], Sum):
-        left, right = arguments
-        if not isinstance(left, Sum):
-            # x + (a − b) rounds like (a − b) + x, and unlike (x + a) − b.
-            arguments = [right, left]
-        elif _may_cancel(right):
-            arguments = [left, wrap(Group, right)]
+    """Scaling rows or columns by broadcasting is a product with a diagonal matrix, and can join a chain."""
+    universe = arguments[0].universe
+    if function in ("multiply", "divide") and universe.structure and universe.chain:
+        for matrix, vector in (arguments, arguments[::-1])[: 2 if function == "multiply" else 1]:
+            if vector.is_vector and not (vector.is_scalar or matrix.is_vector):
+                scale = vector if function == "multiply" else pointwise("divide", filled(universe, 1), vector)
+                if vector.columns == 1:
+                    return algebra.product(diagonal_matrix(scale), matrix)
+                return algebra.product(matrix, diagonal_matrix(scale.T))
     return algebra.elementwise(function, *arguments)
-
-
-def _may_cancel(term: Term) -> bool:
-    exact = [summand for summand in term.parts if summand.is_plain]
-    return len(exact) > 1 and any(isinstance(summand, Scaled) for summand in exact)

@@ -49,6 +49,23 @@ def on_blas(plan: Plan) -> Plan:
     return plan.rebuilt(change)
 
 
+def on_lapack(plan: Plan) -> Plan:
+    """Inverses through SciPy's LAPACK, since NumPy's computes float32 in float64."""
+
+    def change(_: Call, call: Call) -> Call:
+        if call.kernel not in ("inv", "solve", "cholesky") or not call.size:
+            return call
+        matrix, *right = call.arguments
+        if call.kernel == "cholesky":
+            return replace(call, kernel="potrf")
+        factors = Call("getrf", (matrix,), matrix.shape)
+        return replace(
+            call, kernel="getrs" if right else "getri", arguments=(factors, *right), options={"transposed": False}
+        )
+
+    return plan.rebuilt(change)
+
+
 def multiplies_by_own_transpose(plan: Plan) -> bool:
     return any(call.kernel == "matmul" and call.arguments[0].owner is call.arguments[1].owner for call in plan.calls)
 

@@ -28,6 +28,7 @@ from .terms import (
     chain,
     diagonal_matrix,
     filled,
+    flat_sum,
     identity,
     is_identity,
     is_number,
@@ -215,6 +216,9 @@ class Steps:
         diagonal = [structure and len(summands) > 1 and is_diagonal(summand) for summand in summands]
         if all(diagonal):
             diagonal[0] = False
+        # Diagonals that come first are added to each other first, as written.
+        if (leading := diagonal.index(False)) > 1:
+            summands, diagonal = (flat_sum(summands[:leading]), *summands[leading:]), diagonal[leading - 1 :]
         inputs: list[Term] = []
         for summand, on_diagonal in zip(summands, diagonal, strict=True):
             inputs += _diagonal_part(summand) if on_diagonal else split_scalar(summand)

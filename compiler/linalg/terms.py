@@ -19,8 +19,7 @@ AnyTerm = TypeVar("AnyTerm", bound="Term")
 class Universe:
     """The terms of one planning job, and what the spec allows to be done with them."""
 
-    def __init__(self, optimize: frozenset[str], dtype: str) -> None:
-        self.epsilon = 2.0**-23 if dtype == "float32" else 2.0**-52
+    def __init__(self, optimize: frozenset[str]) -> None:
         self.structure = "structure" in optimize
         self.cse = "cse" in optimize
         self.chain = "chain" in optimize

@@ -149,8 +149,9 @@ class _Function:
         return Code(template.text.format(*arguments, **call.options, **fields), template.binding)
 
     def _library_call(self, call: Call, arguments: list[Code]) -> Code:
-        named: dict[str, object] = {key: self.code[value] for key, value in call.keywords.items()}
-        named |= call.options | ({} if call.overwrite is None else {"overwrite": True})
-        accepted = self.target.library.parameters[call.kernel]
-        texts = [*map(format, arguments), *(f"{key}={named[key]}" for key in accepted if key in named)]
+        # A function may have no use for a flag, but it is given every input.
+        flags = call.options | ({} if call.overwrite is None else {"overwrite": True})
+        named: dict[str, object] = {key: self.code[value] for key, value in sorted(call.keywords.items())}
+        named |= {key: flags[key] for key in self.target.library.parameters[call.kernel] if key in flags}
+        texts = [*map(format, arguments), *(f"{key}={value}" for key, value in named.items())]
         return Code(f"{call.kernel}({', '.join(texts)})")

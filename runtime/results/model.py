@@ -1,7 +1,8 @@
 """Format 1 of a stored result. Later releases must open it: add fields with defaults, and change none."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from ..errors import Status
@@ -16,6 +17,7 @@ Point = dict[str, int | float | str | list[str]]
 class Settings:
     mode: str | None
     device: str
+    # 0 where an imported file does not say.
     threads: int
     dtype: str | None
     cache: str
@@ -49,6 +51,16 @@ class Metric:
     higher_is_better: bool
 
 
+def own_metrics(variant: str, metrics: Iterable[Metric]) -> list[Metric]:
+    """Those of one variant, named as in a result that it has to itself."""
+    return [
+        replace(metric, name=figure)
+        for metric in metrics
+        for owner, _, figure in [metric.name.rpartition(".")]
+        if owner == variant
+    ]
+
+
 @dataclass(frozen=True)
 class Score:
     name: str
@@ -70,6 +82,10 @@ class About:
     # Of a function benchmark.
     xlabel: str | None = None
     baseline: str | None = None
+    # The slowdown that counts as a regression, as a fraction, where the spec sets its own.
+    threshold: float | None = None
+    # Of a graph that counts towards a Vision Score.
+    feature_set: str | None = None
 
 
 @dataclass
@@ -82,6 +98,8 @@ class VariantRecord:
     compiled: bool = False
     flops: float | None = None
     kernels: list[str] = field(default_factory=list)
+    # Its fast plan's tests failed on these operands, so the FLOPs and kernels are those of its fallback.
+    fell_back: bool = False
     # Both relative to the norm of the true result. A graph's error is its largest difference, in levels.
     error: float | None = None
     tolerance: float | None = None
@@ -117,6 +135,12 @@ class Provenance:
     repeats: int | None = None
     # The spec's file or folder, from the root.
     place: str | None = None
+    # Of the spec and its files.
+    digest: str | None = None
+    # Results with the same schedule took turns, worker by worker.
+    schedule: str | None = None
+    # The place of its interpreter or library among those of an interleaved run, from 0.
+    side: int | None = None
 
 
 @dataclass(frozen=True)
@@ -139,6 +163,10 @@ class Result(Key):
     metrics: list[Metric] = field(default_factory=list)
     variants: dict[str, VariantRecord] = field(default_factory=dict)
     provenance: Provenance = field(default_factory=Provenance)
+    # The worker that took each sample, from 0. Empty means that one took them all.
+    workers: dict[str, list[int]] = field(default_factory=dict)
+    # The tool that measured it, where that is not specc.
+    imported: str | None = None
 
     def metric(self, name: str) -> float | None:
         return next((metric.value for metric in self.metrics if metric.name == name), None)

@@ -13,7 +13,7 @@ pytestmark = [
 
 N, K = 60, 8
 # The plan may be this much worse than the formula, or than this many roundings if the formula is exact.
-FACTOR, FLOOR = 100, 1e-13
+FACTOR, FLOOR = 30, 1e-15
 
 
 def precise_inverse(matrix):
@@ -136,7 +136,7 @@ def test_josephs_form_of_the_kalman_update_keeps_its_accuracy(noise):
     exec(lines[0], names)
     true = eval(lines[1], names)
     result = compile_spec(spec("\n".join(lines), P=(K, K, "spd"), R=(K, K, "spd"), H=(K, K))).positive(**operands)
-    assert np.linalg.norm(result - true) <= 10 * FLOOR * np.linalg.norm(true)
+    assert np.linalg.norm(result - true) <= 1e-12 * np.linalg.norm(true)
 
 
 def test_a_small_residual_is_not_multiplied_out():

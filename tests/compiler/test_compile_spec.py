@@ -72,7 +72,7 @@ def test_values_and_files_are_defaults(tmp_path):
     ("name", "matrix", "message"),
     [
         ("lower_triangular", [[1, 1e-30], [0, 1]], r"element \[0, 1\] is 1e-30, not 0"),
-        ("symmetric", [[1, 2], [2.001, 1]], r"element \[0, 1\] is 2 and \[1, 0\] is 2.001"),
+        ("symmetric", [[1, 2], [2.001, 1]], r"element \[0, 1\] is 2.0 and \[1, 0\] is 2.001"),
         ("spd", [[1, 2], [2, 1]], "smallest eigenvalue is -1"),
         ("spsd", [[1, 0], [0, -0.01]], "smallest eigenvalue is -0.01"),
         ("orthogonal", [[1, 0], [0, 1.01]], "differs from the identity by 0.0201"),

@@ -77,10 +77,16 @@ CHEAP = {
     "determinant lemma": ("logdet(D + U @ U.T)", 3 * N * K**2),
     "information form": ("inv(inv(S) + U @ U.T) @ x", 3 * N**2 * K),
     "an inlined low-rank definition": ("P = U @ W\n(eye(200) - P) @ S @ (eye(200) - P).T", 6 * N**2 * K),
+    "determinant lemma, unsymmetric": ("logdet(eye(200) + U @ W)", 3 * N * K**2),
+    "Woodbury on a triangular matrix": ("solve(L + U @ W, x)", 2 * N**2 * K),
+    "change of basis": ("inv(Q @ D @ Q.T + a * eye(200)) @ x * logdet(Q @ D @ Q.T)", 5 * N**2),
+    "broadcast weights": ("(S @ Q * x) @ x + (Q / x[:, None]).T @ S @ x", 9 * N**2),
+    "diagonal blocks": ("B = block([[S, 0 * S], [0 * S, D]])\nlogdet(B) + trace(B)", N**3 // 3 + 20 * N),
     "cancellation": ("S @ inv(S) @ inv(inv(S)) @ x", 2 * N**2),
     "an inverse of a product": ("inv(S @ D @ S) @ x", N**3 // 3 + 5 * N**2),
 }
 OPERANDS = {"U": TALL, "W": WIDE, "S": SPD, "D": (*M, "diagonal", "positive"), "a": ("positive",), "x": V, "y": (K,)}
+OPERANDS |= {"L": (*M, "lower_triangular"), "Q": (*M, "orthogonal")}
 
 
 @pytest.mark.parametrize("name", CHEAP)

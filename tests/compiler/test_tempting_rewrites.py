@@ -45,6 +45,8 @@ CASES = {
     "a view is not overwritten": spec("C = A @ B\nr = C[0]\nE = L @ C", outputs=["E", "r"], A=M, B=M, L=LOW),
     "a sum with its own transpose is not done in place": spec("C = exp(A)\nC - C.T", A=M),
     "a Cholesky factor is clean where it is read": spec("C = cholesky(S)\nC + C.T @ inv(S)", S=SPD),
+    "a scalar outside a rank-1 update scales the matrix too": spec("2 * (A + outer(x, y))", ["structure"], A=M, x=V, y=V),
+    "a scalar outside a symmetric update scales the matrix too": spec("for i in range(3):\n    S = (S - outer(A[i], A[i])) / a\n-(S + outer(x, A[0]) + outer(A[0], x))", ["structure"], S=SYM, A=M, x=V, a=()),
     "empty slices sum to zero": spec("s = 0\nfor i in range(3):\n    s += x[:i] @ x[:i]\ns", x=V),
     "a non-square diagonal is no scaling": spec("D @ B + U @ B", D=(4, N, "diagonal"), U=(4, N, "upper_triangular"), B=M),
 }  # fmt: skip
@@ -57,7 +59,16 @@ def test_result_is_numpys(name, framework):
 
 
 @pytest.mark.parametrize(
-    "formula", ["(A - B) @ x", "x + (A - B) @ x", "(C + (A - B)) @ x", "(A - B + outer(x, x) * 1e-12) @ x"]
+    "formula",
+    [
+        "(A - B) @ x",
+        "x + (A - B) @ x",
+        "(C + (A - B)) @ x",
+        "(A - B + outer(x, x) * 1e-12) @ x",
+        "A - B + 1e-13 * A",
+        "C @ C + C @ (A - B)",
+        "C + C.T + (A - B)",
+    ],
 )
 def test_an_exact_difference_stays_exact(formula):
     case = spec(formula, A=M, B=M, C=M, x=V)
@@ -73,3 +84,10 @@ def test_an_output_never_aliases_an_operand_or_another_output():
     x, y, z = compile_spec(case).positive(**operands)
     assert not np.shares_memory(x, operands["A"])
     assert not np.shares_memory(y, z)
+
+
+def test_scaling_that_keeps_a_product_in_range_stays_where_it_is():
+    case = spec("(A / a) @ (A / a).T", dtype="float32", A=M, a=())
+    A = data(case)["A"]
+    result = compile_spec(case).positive(A=A * np.float32(1e25), a=1e25)
+    np.testing.assert_allclose(result, A @ A.T, atol=1e-5)

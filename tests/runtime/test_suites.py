@@ -1,5 +1,6 @@
 """The shipped expression suites, through the command."""
 
+import numpy as np
 import pytest
 
 from specc.compiler.targets import get_target
@@ -36,3 +37,13 @@ def test_diagnose_times_the_plan_without_each_optimisation_that_it_uses(write_sp
     assert list(result["verdicts"]) == ["operator"]
     assert len(result["findings"]) == 2 and "without_chain.cost" in figures(result)
     assert all(variant["error"] <= variant["tolerance"] for variant in stored()[0]["variants"].values())
+
+
+def test_a_fast_plan_that_falls_back_is_reported_with_the_flops_that_ran(write_spec, run_json, stored, tmp_path):
+    np.save(tmp_path / "U.npy", np.eye(200, 5))
+    np.save(tmp_path / "y.npy", np.eye(200)[0])
+    operands = {"U": {"file": "U.npy"}, "y": {"file": "y.npy"}, "a": {"value": 3e-5, "properties": ["positive"]}}
+    path = write_spec(operands=operands, expression="solve(a * eye(200) + U @ U.T, y)", optimize=["structure", "solve"])
+    (result,) = run_json(path, "--repeats", 1)["results"]
+    assert "its fallback was timed too" in result["message"]
+    assert stored()[0]["variants"]["positive"]["flops"] > 200**3 / 3

@@ -174,7 +174,14 @@ class Writer:
             )
             return f"block([[{a}, {scale}{b}], [{scale}{c}, {d}]])"
         x, y = self.expression((rows,), depth), self.expression((columns,), depth)
-        forms = [f"outer({x}, {y})", f"{x}[:, None] * {y}", f"eye({rows}, {columns})"]
+        update = f"{self.expression(shape, depth - 1)} - outer({x}, {y})"
+        forms = [
+            f"outer({x}, {y})",
+            update,
+            f"({update}) / {self.operand((), ('positive',))}",
+            f"{x}[:, None] * {y}",
+            f"eye({rows}, {columns})",
+        ]
         return self.random.choice([*forms, f"{self.expression(shape[::-1], depth)}.T"])
 
     def square(self, shape, depth):

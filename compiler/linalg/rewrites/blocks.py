@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 
-from ..algebra import bands, inverse, product, sliced, total
+from ..algebra import bands, diagonal_of, inverse, product, sliced, total
 from ..properties import is_diagonal, is_tridiagonal
 from ..terms import Apply, Inverse, Product, Slice, Term, Transpose, apply, filled, is_number, pointwise
 from .registry import rule
@@ -82,18 +82,36 @@ def multiply_bands(term: Product) -> Iterator[Term]:
         yield total([pointwise("multiply", main, rest), *moved])
 
 
-def block_diagonal_inverse(term: Term) -> Term | None:
+def _square_grid(term: Term) -> Grid | None:
+    """The blocks, if those on the diagonal are square."""
+    grid = _grid(term) if term.universe.structure else None
+    if grid and len(grid) == len(grid[0]) and all(row[at].rows == row[at].columns for at, row in enumerate(grid)):
+        return grid
+    return None
+
+
+def diagonal_blocks(term: Term) -> list[Term]:
+    """Those of a block-diagonal matrix; of any other, none."""
+    grid = _square_grid(term) or []
+    if all(is_number(part, 0) for down, row in enumerate(grid) for across, part in enumerate(row) if down != across):
+        return [row[at] for at, row in enumerate(grid)]
+    return []
+
+
+def block_diagonal_inverse(term: Inverse) -> Term | None:
     """diag(A, B)⁻¹ = diag(A⁻¹, B⁻¹)"""
-    grid = _grid(term.term) if isinstance(term, Inverse) and term.universe.structure else None
-    if grid is None or len(grid) != len(grid[0]):
-        return None
-    for down, row in enumerate(grid):
-        for across, part in enumerate(row):
-            if not (part.rows == part.columns if down == across else is_number(part, 0)):
-                return None
-    return assembled(
+    blocks = diagonal_blocks(term.term)
+    rows = [
         [
-            [inverse(part) if down == across else part for across, part in enumerate(row)]
-            for down, row in enumerate(grid)
+            inverse(block) if down == across else filled(term.universe, 0, block.rows, other.rows)
+            for across, other in enumerate(blocks)
         ]
-    )
+        for down, block in enumerate(blocks)
+    ]
+    return assembled(rows) if blocks else None
+
+
+@rule("block structure", "structure", Apply)
+def diagonal_of_blocks(term: Apply) -> Iterator[Term]:
+    if term.kernel == "diagonal" and (grid := _square_grid(term.arguments[0])):
+        yield assembled([[diagonal_of(row[at])] for at, row in enumerate(grid)])

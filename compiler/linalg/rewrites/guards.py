@@ -14,12 +14,12 @@ from ..terms import Guarded, Term, apply, filled, is_identity, pointwise, probe,
 # How far a matrix's diagonal entries, or its typical and smallest singular values, may lie apart.
 _MAX_SPREAD = 100
 # How much smaller than one of its terms a sum may turn out.
-_MAX_CANCELLATION = 1000
+_MAX_CANCELLATION = 50
 
 
 def _require(result: Term, value: Term, factor: float, limit: Term) -> Term:
     """`result`, provided that value ≤ factor·limit."""
-    shape = () if result.is_scalar else (result.rows, result.columns)
+    shape = () if result.is_scalar else (result.rows,) if result.columns == 1 else (result.rows, result.columns)
     return apply("require", [result, value, scaled(filled(result.universe, factor), limit)], shape, [shape, (), ()])
 
 
@@ -35,10 +35,6 @@ def _diagonal(matrix: Term) -> Term:
 def _largest(matrix: Term) -> Term:
     """A definite matrix has its largest entry on its diagonal."""
     return _reduced("largest", _diagonal(matrix) if definiteness(matrix) else wrap(Guarded, matrix))
-
-
-def _smallest_on_diagonal(matrix: Term) -> Term:
-    return filled(matrix.universe, 1) if is_identity(matrix) else _reduced("smallest", _diagonal(matrix))
 
 
 def guarded_inverse(matrix: Term) -> Term:
@@ -62,19 +58,16 @@ def if_well_scaled(result: Term, matrix: Term) -> Term:
     body = split_scalar(matrix)[1]
     if is_identity(body):
         return result
-    return _require(result, _reduced("largest", _diagonal(body)), _MAX_SPREAD, _smallest_on_diagonal(body))
-
-
-def if_comparable(result: Term, total: Term, part: Term) -> Term:
-    """Subtracting `total − part` from `total` again may cancel at most a third of the digits."""
-    factor = round(result.universe.epsilon ** (-1 / 3))
-    return _require(result, _largest(total), factor, _smallest_on_diagonal(part))
+    return _require(result, _reduced("largest", _diagonal(body)), _MAX_SPREAD, _reduced("smallest", _diagonal(body)))
 
 
 def unless_cancelled(total: Term, terms: Sequence[Term]) -> Term:
     """Sizes are measured on one vector, which forms none of the terms."""
-    vector, result = probe(total.universe, total.columns), wrap(Guarded, total)
-    size = _reduced("norm", product(result, vector))
+
+    def size(term: Term) -> Term:
+        return _reduced("norm", term if term.columns == 1 else product(term, probe(term.universe, term.columns)))
+
+    result = whole = wrap(Guarded, total)
     for term in terms:
-        result = _require(result, _reduced("norm", product(term, vector)), _MAX_CANCELLATION, size)
+        result = _require(result, size(term), _MAX_CANCELLATION, size(whole))
     return result

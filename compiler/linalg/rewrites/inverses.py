@@ -1,7 +1,7 @@
 """Identities of inverses and determinants."""
 
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from itertools import permutations, takewhile
 
 from ..algebra import (
     cholesky_factor,
@@ -15,7 +15,7 @@ from ..algebra import (
     total,
 )
 from ..chains import MAX_SEARCHED_FACTORS
-from ..properties import Sign, definiteness, is_triangular
+from ..properties import Sign, definiteness, facts, is_triangular
 from ..terms import (
     Apply,
     Guarded,
@@ -27,14 +27,17 @@ from ..terms import (
     chain,
     factors_of,
     filled,
+    is_identity,
     pointwise,
+    split_scalar,
+    summands_of,
 )
-from .blocks import block_diagonal_inverse
+from .blocks import block_diagonal_inverse, diagonal_blocks
 from .guards import guarded_inverse, if_well_conditioned
 from .registry import rule
 
 
-def of_each_inverse(term: Term, others: Callable[[Inverse], Iterator[Term]]) -> Iterator[Term]:
+def _of_each_inverse(term: Term, others: Callable[[Inverse], Iterator[Term]]) -> Iterator[Term]:
     """The term with one of its inverse factors replaced, in each way that `others` gives."""
     factors = factors_of(term)
     if len(factors) <= MAX_SEARCHED_FACTORS:
@@ -54,7 +57,7 @@ def _square_cuts(term: Term) -> Iterator[tuple[Term, Term]]:
 @rule("inverse of a product", "solve", Term)
 def invert_factors(term: Term) -> Iterator[Term]:
     """(AB)⁻¹ = B⁻¹A⁻¹ for square A and B"""
-    return of_each_inverse(
+    return _of_each_inverse(
         term,
         lambda factor: (product(inverse(right), inverse(left)) for left, right in _square_cuts(factor.term)),
     )
@@ -62,7 +65,22 @@ def invert_factors(term: Term) -> Iterator[Term]:
 
 @rule("block structure", "solve", Term)
 def invert_blocks(term: Term) -> Iterator[Term]:
-    return of_each_inverse(term, lambda factor: filter(None, [block_diagonal_inverse(factor)]))
+    return _of_each_inverse(term, lambda factor: filter(None, [block_diagonal_inverse(factor)]))
+
+
+@rule("change of basis", "solve", Term)
+def invert_in_basis(term: Term) -> Iterator[Term]:
+    """(QMQᵀ + αI)⁻¹ = Q(M + αI)⁻¹Qᵀ for a square orthogonal Q"""
+
+    def rotated(factor: Inverse) -> Iterator[Term]:
+        summands = summands_of(factor.term)
+        for shift, other in permutations(summands) if len(summands) == 2 else ():
+            match split_scalar(other):
+                case scalar, Product((first, *middle, last)) if middle and is_identity(split_scalar(shift)[1]):
+                    if facts(first).orthogonal and first.rows == first.columns and last is first.T:
+                        yield product(first, inverse(total([scaled(scalar, product(*middle)), shift])), last)
+
+    return _of_each_inverse(term, rotated)
 
 
 @rule("product of inverses", "solve", Product, guarded=True)
@@ -95,7 +113,11 @@ def factor_determinant(term: Apply) -> Iterator[Term]:
     if term.kernel != "logdet":
         return
     matrix, universe = term.arguments[0], term.universe
-    if matrix.is_scalar or is_triangular(matrix):
+    if facts(matrix).orthogonal:
+        yield filled(universe, 0)
+    elif blocks := diagonal_blocks(matrix):
+        yield total(map(logdet, blocks))
+    elif matrix.is_scalar or is_triangular(matrix):
         yield _log_of_product(diagonal_of(matrix))
     elif isinstance(matrix, Inverse):
         yield negated(logdet(matrix.term))

@@ -5,12 +5,12 @@ point they are as accurate as the formula as written only if A is well scaled an
 each carries a run-time test.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..algebra import inverse, negated, product, scaled, total
 from ..chains import MAX_SEARCHED_FACTORS
-from ..properties import Sign, definiteness, is_diagonal
+from ..properties import Sign, definiteness, is_diagonal, is_triangular, is_tridiagonal
 from ..terms import (
     Apply,
     Guarded,
@@ -26,8 +26,8 @@ from ..terms import (
     split_scalar,
     wrap,
 )
-from .guards import guarded_inverse, if_comparable, if_well_conditioned, if_well_scaled
-from .inverses import logdet, of_each_inverse
+from .guards import guarded_inverse, if_well_conditioned, if_well_scaled, unless_cancelled
+from .inverses import logdet
 from .registry import rule
 
 
@@ -48,8 +48,11 @@ class Update(NamedTuple):
 
     def tested(self, scalar: Term) -> Term:
         body = split_scalar(self.base)[1]
-        easy = body.term if isinstance(body, Inverse) else body
-        return if_well_conditioned(if_well_scaled(scalar, easy), self.capacitance)
+        if isinstance(body, Inverse) or is_diagonal(body):
+            scalar = if_well_scaled(scalar, body.term if isinstance(body, Inverse) else body)
+        else:
+            scalar = if_well_conditioned(scalar, body)
+        return if_well_conditioned(scalar, self.capacitance)
 
 
 def _updates(matrix: Term) -> Iterator[Update]:
@@ -59,7 +62,7 @@ def _updates(matrix: Term) -> Iterator[Update]:
         base = flat_sum(matrix.summands[:place] + matrix.summands[place + 1 :])
         scalar, update = split_scalar(summand)
         body = split_scalar(base)[1]
-        easy = is_diagonal(base) or (isinstance(body, Inverse) and definiteness(body))
+        easy = is_triangular(base) or is_tridiagonal(base) or (isinstance(body, Inverse) and definiteness(body))
         if not (easy and isinstance(update, Product) and len(update.factors) <= MAX_SEARCHED_FACTORS):
             continue
         factors = update.factors
@@ -73,39 +76,38 @@ def _updates(matrix: Term) -> Iterator[Update]:
                 yield Update(base, scalar, left, inverse(factor, asserted=False), chain(factors[cut + 1 :]))
 
 
+def _inverted_updates(factors: Sequence[Term]) -> Iterator[tuple[int, Update]]:
+    for place, factor in enumerate(factors if len(factors) <= MAX_SEARCHED_FACTORS else ()):
+        for update in _updates(factor.term) if isinstance(factor, Inverse) else ():
+            yield place, update
+
+
 @rule("Woodbury identity", "solve", Term, guarded=True)
 def woodbury(term: Term) -> Iterator[Term]:
     """M⁻¹ = A⁻¹ − α·A⁻¹·U·K⁻¹·V·A⁻¹"""
-
-    def expanded(factor: Inverse) -> Iterator[Term]:
-        for update in _updates(factor.term):
-            outer, small = update.base_inverse, guarded_inverse(update.capacitance)
-            # The subtraction cancels as many digits as the update outweighs the base.
-            scalar = update.tested(if_comparable(update.scalar, update.capacitance, update.centre_inverse))
-            yield total([outer, negated(scaled(scalar, product(outer, update.left, small, update.right, outer)))])
-
-    return of_each_inverse(term, expanded)
+    factors = factors_of(term)
+    for place, update in _inverted_updates(factors):
+        before, after, outer = factors[:place], factors[place + 1 :], update.base_inverse
+        lead = product(*before, outer, *after)
+        middle = update.left, guarded_inverse(update.capacitance), update.right
+        correction = scaled(update.tested(update.scalar), product(*before, outer, *middle, outer, *after))
+        yield unless_cancelled(total([lead, negated(correction)]), [lead])
 
 
 @rule("push-through identity", "solve", Product, guarded=True, mirrored=True)
 def push_through(term: Product) -> Iterator[Term]:
     """M⁻¹·U = A⁻¹·U·K⁻¹·C⁻¹"""
     factors = term.factors
-    for place, factor in enumerate(factors if len(factors) <= MAX_SEARCHED_FACTORS else ()):
-        for update in _updates(factor.term) if isinstance(factor, Inverse) else ():
-            after = place + 1 + len(factors_of(update.left))
-            if factors[place + 1 : after] == factors_of(update.left):
-                small = guarded_inverse(update.capacitance)
-                pushed = update.base_inverse, update.left, small, update.centre_inverse
-                one = update.tested(filled(term.universe, 1))
-                yield scaled(one, product(*factors[:place], *pushed, *factors[after:]))
+    for place, update in _inverted_updates(factors):
+        after = place + 1 + len(factors_of(update.left))
+        if factors[place + 1 : after] == factors_of(update.left):
+            pushed = update.base_inverse, update.left, guarded_inverse(update.capacitance), update.centre_inverse
+            yield scaled(update.tested(filled(term.universe, 1)), product(*factors[:place], *pushed, *factors[after:]))
 
 
 @rule("determinant lemma", "solve", Apply, guarded=True)
 def determinant_lemma(term: Apply) -> Iterator[Term]:
     """det M = det A · det K / det C⁻¹"""
-    if term.kernel == "logdet" and definiteness(term.arguments[0]) is Sign.POSITIVE:
-        for update in _updates(term.arguments[0]):
-            if definiteness(update.base) is Sign.POSITIVE and definiteness(update.capacitance) is Sign.POSITIVE:
-                small = update.tested(logdet(wrap(Guarded, update.capacitance)))
-                yield total([logdet(update.base), small, negated(logdet(update.centre_inverse))])
+    for update in _updates(term.arguments[0]) if term.kernel == "logdet" else ():
+        small = update.tested(logdet(wrap(Guarded, update.capacitance)))
+        yield total([logdet(update.base), small, negated(logdet(update.centre_inverse))])

@@ -143,12 +143,13 @@ def gemmt(a: Array, b: Array, alpha: float = 1.0, c: Array = None, beta: float =
 
 def mirror(a: Array) -> Array:
     """Copy the lower triangle over the upper one, in panels that stay in the cache."""
+    if len(a) <= PANEL:
+        return np.where(ABOVE_DIAGONAL[: len(a), : len(a)], a.T, a)
     for start in range(0, len(a), PANEL):
         stop = start + PANEL
         block = a[start:stop, start:stop]
         np.copyto(block, block.T, where=ABOVE_DIAGONAL[: len(block), : len(block)])
-        if stop < len(a):
-            a[start:stop, stop:] = a[stop:, start:stop].T
+        a[start:stop, stop:] = a[stop:, start:stop].T
     return a
 
 
@@ -182,6 +183,8 @@ def trsv(a: Array, x: Array, lower: bool, overwrite: bool = False) -> Array:
 
 def tridiagonal_product(t: Array, b: Array) -> Array:
     """t @ b for a tridiagonal t, as one batch of small dense products down the band."""
+    if len(t) * b.size < 400_000:
+        return gemm(t, b)  # Setting up the batch would take longer.
     result = np.empty_like(b)
     # Single rows are quickest where they are contiguous.
     height = 16 if result.flags.f_contiguous else 1

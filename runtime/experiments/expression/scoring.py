@@ -40,7 +40,7 @@ class _Evidence:
 
     def ratio(self, name: str) -> Estimate:
         """Against the positive reference of the same round, so that drift cancels."""
-        return log_ratio([times[name] / times[POSITIVE] for times in self._rounds if name in times])
+        return log_ratio([times[name] / times[POSITIVE] for times in self._rounds if {name, POSITIVE} <= times.keys()])
 
     def line(self) -> Estimate:
         """The log ratio at which an interface has exactly the passing loss."""
@@ -131,6 +131,8 @@ class LossJudge:
             remarks.append("the negative reference is not measurably slower than the positive one")
         elif verdict == "inconclusive":
             remarks.append(f"after {rounds} rounds the loss could still be on either side of {PASSING_LOSS}")
+        if self._variants[POSITIVE].fell_back:
+            remarks.append("these values are too ill-conditioned for the fast plan, so its fallback was timed too")
         if any((variant.tolerance or 0) > WEAK_TOLERANCE for variant in self._variants.values()):
             remarks.append("rounding errors are as large as a result here, so its check is weak")
         return "; ".join(remarks) or None

@@ -1,6 +1,7 @@
 """A worker's view of an expression case: the compiler's programs, bound to their operands."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -111,13 +112,16 @@ class ProgramVariant:
         self.memory_is_visible = device == "cpu" and not _pools_memory(self._target)
         self.memory_meter = None if self.memory_is_visible else self._target.memory_meter(device)
         self._flushes_gpu = device == "gpu" and settings.cache == "cold"
+        fell_back = program.falls_back(list(self._arrays.values()))
+        ran = replace(program, plan=program.plan.fallback or program.plan) if fell_back else program
         self.record = VariantRecord(
             source=program.source,
             framework=program.framework,
             mode=program.mode,
             compiled=program.mode != "eager",
-            flops=program.flops,
-            kernels=list(program.kernels),
+            flops=ran.flops,
+            kernels=list(ran.kernels),
+            fell_back=fell_back,
         )
         compute = partial(program.build(), *self._arrays.values())
         wait = self._target.waiter(device)
