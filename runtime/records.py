@@ -11,9 +11,9 @@ Record = TypeVar("Record")
 _annotations = cache(get_type_hints)
 
 
-def from_json(record_type: type[Record], data: object) -> Record:
+def from_json(record_type: type[Record], data: object, place: str = "") -> Record:
     """Raises ValueError at the first field that does not fit. Unknown fields are left for later releases."""
-    return cast(Record, _convert(record_type, data, ""))
+    return cast(Record, _convert(record_type, data, place))
 
 
 def _convert(expected: Any, data: object, place: str) -> object:

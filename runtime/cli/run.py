@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # Of each result, what `--json` prints. The stored file has the rest.
 PRINTED_FIELDS = (
     *("spec", "kind", "framework", "case", "settings", "fingerprint"),
-    *("status", "message", "checked", "verdict", "verdicts", "findings", "samples", "metrics"),
+    *("status", "message", "checked", "verdict", "verdicts", "findings", "samples", "metrics", "imported"),
 )
 
 
@@ -133,7 +133,7 @@ def run(
         errors.print(plain(f"Report: {render_folder(output, url_root)}"), soft_wrap=True)
 
     if as_json:
-        click.echo(_document(results, folder.name if folder and results else None))
+        click.echo(results_document(results, folder.name if folder and results else None))
     elif options.verify_only:
         print_checks(results, console())
     else:
@@ -151,10 +151,10 @@ def run(
         click.get_current_context().exit(1)
 
 
-def _document(results: "list[Result]", run: str | None) -> str:
+def results_document(results: "list[Result]", run: str | None) -> str:
     from ..results.model import FORMAT
     from ..results.scores import suite_scores
 
     printed = [{name: fields[name] for name in PRINTED_FIELDS} for fields in map(asdict, results)]
-    scores = [asdict(score) for score in suite_scores(result for result in results if result.samples)]
+    scores = [asdict(score) for score in suite_scores(result for result in results if result.metrics)]
     return json.dumps({"format": FORMAT, "run": run, "results": printed, "scores": scores})

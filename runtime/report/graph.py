@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from rich.console import Console
 
 from ..experiments.graph.scenarios.base import resolution_name
-from ..experiments.graph.scores import score_coverage, suite_scores
+from ..experiments.graph.scores import suite_scores
 from ..results.model import Metric, Result
+from ..results.scores import score_coverage
 from .pages import Pages
 from .summary import Column, Row, Table, grouped, side_by_side
 from .terminal import grid, plain, styled_outcome
@@ -48,7 +49,8 @@ def score_lines(table: Table, column: Column) -> list[ScoreLine]:
     lines = []
     for name, value in column.scores.items():
         covers = score_coverage(column.results, name)
-        anywhere = {term for each in table.columns for term in score_coverage(each.results, name)}
+        peers = [each for each in table.columns if name in each.scores]
+        anywhere = {term for each in peers for term in score_coverage(each.results, name)}
         lines.append(ScoreLine(name, value, covers, sorted(anywhere.difference(covers))))
     return lines
 

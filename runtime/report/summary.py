@@ -59,7 +59,7 @@ def tables(results: Iterable[Result]) -> list[Table]:
 
 def outcome(result: Result) -> str:
     """The verdict with the interfaces that it is limited to, or else the status."""
-    if not result.checked:
+    if result.status == "ok" and result.verdict is None and not result.checked:
         return "unchecked"
     if result.verdict is None:
         return result.status
@@ -90,8 +90,10 @@ def _swept_names(results: Iterable[Result]) -> set[str]:
 
 def setting_phrases(result: Result) -> list[str]:
     settings = asdict(result.settings)
-    settings["threads"] = f"{result.settings.threads} thread{'s' * (result.settings.threads != 1)}"
+    threads = result.settings.threads
+    settings["threads"] = threads and f"{threads} thread{'s' * (threads != 1)}"
     settings["cache"] = f"{result.settings.cache} cache"
+    settings["origin"] = result.imported and "imported and unchecked"
     return [value for name, value in settings.items() if value and name != "mode"]
 
 
