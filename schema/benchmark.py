@@ -40,6 +40,7 @@ class BenchmarkSpec:
     tolerance: float | None
     baseline: str
     implementations: tuple[Implementation, ...]
+    threshold: float | None = None
 
     @property
     def functions(self) -> list[FunctionName]:

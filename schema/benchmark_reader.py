@@ -8,6 +8,7 @@ from .benchmark import BENCH_FILES, BenchmarkSpec, FunctionName, Implementation
 from .conform import Schema
 from .errors import Fault
 from .node import Node
+from .reading import read_threshold
 from .validation import json_schema
 from .wording import choices_help, nearest, quoted
 
@@ -46,6 +47,7 @@ def read_benchmark(root: Node, path: Path | None, faults: list[Fault]) -> Benchm
         name=_string(root, "name"),
         description=_description(root),
         group=_string(root, "group") or None,
+        threshold=read_threshold(root),
         xlabel=_string(root, "xlabel") or schema["properties"]["xlabel"]["default"],
         input_generator=generator,
         validator=validator,

@@ -52,3 +52,4 @@ class ExpressionSpec:
     interfaces: tuple[str, ...]
     # Operands and sizes whose declaration has a fault, so that using them is not reported as another.
     unreadable: frozenset[str] = frozenset()
+    threshold: float | None = None

@@ -10,7 +10,7 @@ from .expression import DataFile, ExpressionSpec, OperandSpec
 from .limits import MAX_SWEEP_CASES
 from .node import Node
 from .npy import UnusableFile, read_shape
-from .reading import items, name_fault, possible_names, read_outputs, section, string, text, words
+from .reading import items, name_fault, possible_names, read_outputs, read_threshold, section, string, text, words
 
 _FLOAT32_MAX = 3.4028235e38
 
@@ -34,6 +34,7 @@ def read_expression(root: Node, path: Path | None, faults: list[Fault]) -> Expre
         name=(string(root, "name") or (path.stem if path else "expression")).strip(),
         description=string(root, "description") or "",
         group=(string(root, "group") or "").strip() or None,
+        threshold=read_threshold(root),
         dtype=dtype,
         sizes=sizes,
         operands=operands,

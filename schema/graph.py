@@ -82,3 +82,4 @@ class GraphSpec:
     scenarios: tuple[str, ...]
     # Inputs and kernels whose declaration has a fault, so that using them is not reported as another.
     unreadable: frozenset[str] = frozenset()
+    threshold: float | None = None

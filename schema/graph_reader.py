@@ -6,7 +6,7 @@ from pathlib import Path
 from .errors import Fault
 from .graph import IMAGE_FORMATS, GraphSpec, InputSpec, KernelSpec, Resolution
 from .node import Node
-from .reading import items, name_fault, possible_names, read_outputs, section, string, text, words
+from .reading import items, name_fault, possible_names, read_outputs, read_threshold, section, string, text, words
 from .wording import choices_help, quoted
 
 
@@ -29,6 +29,7 @@ def read_graph(root: Node, path: Path | None, faults: list[Fault]) -> GraphSpec 
         name=(string(root, "name") or (path.stem if path else "graph")).strip(),
         description=string(root, "description") or "",
         group=(string(root, "group") or "").strip() or None,
+        threshold=read_threshold(root),
         feature_set=string(root, "feature_set"),
         category=(string(root, "category") or "").strip() or None,
         resolutions=resolutions,

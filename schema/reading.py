@@ -28,6 +28,11 @@ def string(parent: Node, key: str) -> str | None:
     return found.value if (found := text(parent, key)) else None
 
 
+def read_threshold(root: Node) -> float | None:
+    written = (string(root, "threshold") or "").strip()
+    return float(written.removesuffix("%")) / (100 if written.endswith("%") else 1) if written else None
+
+
 def words(root: Node, key: str, kind: str) -> tuple[str, ...]:
     """The distinct words under a key, or the default in the kind's schema."""
     if node := root.get(key):
