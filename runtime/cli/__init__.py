@@ -3,6 +3,7 @@
 import click
 
 from .authoring import new, schema
+from .compare import compare
 from .errors import ReportingGroup
 from .import_ import import_
 from .render import render
@@ -10,7 +11,7 @@ from .run import run
 from .specs import explain, list_, validate
 
 
-@click.group(cls=ReportingGroup, commands=[new, schema, validate, list_, explain, run, render, import_])
+@click.group(cls=ReportingGroup, commands=[new, schema, validate, list_, explain, run, render, compare, import_])
 @click.help_option("-h", "--help")
 @click.version_option(package_name="specc", prog_name="specc")
 def main() -> None:

@@ -53,8 +53,16 @@ class Stored:
 
 def read_results(output: Path) -> Stored:
     """Every result in the folder, oldest first."""
+    return _read_all(output.glob("runs/*/*.json"))
+
+
+def read_run(run: Path) -> Stored:
+    return _read_all(run.glob("*.json"))
+
+
+def _read_all(paths: Iterable[Path]) -> Stored:
     results, unreadable = [], {}
-    for path in sorted(output.glob("runs/*/*.json")):
+    for path in sorted(paths):
         try:
             results.append(_read(path))
         except OSError as error:
@@ -77,6 +85,8 @@ def _read(path: Path) -> Result:
         raise ValueError(f"this specc has no kind {result.kind!r:.40}")
     if any(not samples or min(samples) <= 0 for samples in result.samples.values()):
         raise ValueError("its samples are not all positive times")
+    if any(len(workers) != len(result.samples.get(name, ())) for name, workers in result.workers.items()):
+        raise ValueError("its workers do not match its samples")
     return result
 
 

@@ -39,11 +39,11 @@ def log_ratio(ratios: Sequence[float]) -> Estimate:
     centre = fmean(winsorised)
     squares = sum((value - centre) ** 2 for value in winsorised)
     standard_error = math.sqrt(squares / (len(kept) * (len(kept) - 1)))
-    return Estimate(fmean(kept), _student_quantile(len(kept) - 1) * standard_error, count)
+    return Estimate(fmean(kept), student_quantile(len(kept) - 1, ERROR_RATE) * standard_error, count)
 
 
 @cache
-def _student_quantile(degrees_of_freedom: int) -> float:
+def student_quantile(degrees_of_freedom: float, tail: float) -> float:
     from scipy.special import stdtrit  # Validating and rendering load this module, and need no SciPy.
 
-    return float(stdtrit(degrees_of_freedom, 1 - ERROR_RATE))
+    return float(stdtrit(degrees_of_freedom, 1 - tail))

@@ -1,0 +1,156 @@
+"""Each side against the first: its cases, their geometric mean, and the scores over what they share."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from statistics import geometric_mean
+
+from ...errors import BadCall
+from ..model import Result, Settings
+from ..scores import suite_scores
+from .changes import CaseChange, Direction, Interval, case_change, direction, shared_metrics, timed_variants
+from .pairing import Pairing, case_key, differences, machine_difference, pair_up
+from .sides import Side
+
+DEFAULT_THRESHOLD = 0.1
+_LOWER_IS_BETTER = ("failed", "inconclusive", "mean_loss")
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The geometric mean of time ratios."""
+
+    ratio: float
+    interval: Interval
+    cases: int
+
+
+@dataclass(frozen=True)
+class ScoreChange:
+    name: str
+    before: float
+    after: float
+    direction: Direction
+
+
+@dataclass(frozen=True)
+class Suite:
+    """The shared cases of one kind, framework and settings."""
+
+    cases: list[CaseChange]
+    mean: Mean | None
+    scores: list[ScoreChange]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """One side against the baseline."""
+
+    name: str
+    suites: list[Suite]
+    mean: Mean | None
+    only_before: list[Result]
+    only_after: list[Result]
+    notes: list[str]
+
+    @property
+    def cases(self) -> list[CaseChange]:
+        return [case for suite in self.suites for case in suite.cases]
+
+    @property
+    def regressions(self) -> list[tuple[Result, str]]:
+        absent = [(result, "was ok, and now is absent") for result in self.only_before if result.status == "ok"]
+        return [*((case.after, reason) for case in self.cases for reason in case.regressions), *absent]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: str
+    threshold: float
+    contrasts: list[Contrast]
+    # Each results file that was passed over, with the reason.
+    unreadable: dict[str, str]
+
+    @property
+    def regressed(self) -> bool:
+        return any(contrast.regressions for contrast in self.contrasts)
+
+
+def parse_threshold(given: str | float | None) -> float:
+    """A bare 5 could be 5% or five times as slow, so it is refused."""
+    text = str(DEFAULT_THRESHOLD if given is None else given).strip()
+    with suppress(ValueError):
+        number = float(text.removesuffix("%"))
+        if 0 <= number < (math.inf if text.endswith("%") else 1):
+            return number / 100 if text.endswith("%") else number
+    raise BadCall(f"the threshold is a percentage such as 5%, or a fraction below 1 such as 0.05, not {text!r:.40}")
+
+
+def compare_sides(sides: Sequence[Side], threshold: float = DEFAULT_THRESHOLD) -> Comparison:
+    """Raises BadCall where a side shares nothing with the first."""
+    baseline, *others = sides
+    pairings = [pair_up(baseline.results, side.results) for side in others]
+    tests = sum(len(timed_variants(*pair)) for pairing in pairings for pair in pairing.pairs)
+    contrasts = []
+    for side, pairing in zip(others, pairings, strict=True):
+        if not any(result.status == "ok" for pair in pairing.pairs for result in pair):
+            raise BadCall(f"there is nothing to compare: {baseline.name} and {side.name} {_why_nothing(pairing)}")
+        cases = [case_change(before, after, threshold, tests) for before, after in pairing.pairs]
+        notes = differences(pairing.pairs)
+        contrasts.append(
+            Contrast(side.name, list(_suites(cases)), _mean(cases), pairing.only_before, pairing.only_after, notes)
+        )
+    unreadable = {str(path): reason for side in sides for path, reason in side.unreadable.items()}
+    return Comparison(baseline.name, threshold, contrasts, unreadable)
+
+
+def require_one_machine(comparison: Comparison) -> None:
+    for contrast in comparison.contrasts:
+        for case in contrast.cases:
+            if difference := machine_difference(case.before, case.after):
+                raise BadCall(f"{difference}. To gate on them all the same, add --allow-different-machines")
+
+
+def _why_nothing(pairing: Pairing) -> str:
+    if pairing.pairs:
+        return "share no case that ran"
+    if {case_key(result) for result in pairing.only_before} & {case_key(result) for result in pairing.only_after}:
+        return "have other frameworks or labels: choose which to compare with --framework A,B or --label"
+    return "share no spec and case"
+
+
+def _suites(cases: Sequence[CaseChange]) -> Iterator[Suite]:
+    groups: dict[tuple[str, str, Settings, Settings], list[CaseChange]] = defaultdict(list)
+    for case in cases:
+        groups[case.before.kind, case.before.framework, case.before.settings, case.after.settings].append(case)
+    return (Suite(own, _mean(own), _scores(own)) for own in groups.values())
+
+
+def _mean(cases: Sequence[CaseChange]) -> Mean | None:
+    ratios = [case.headline for case in cases if case.headline]
+    if not ratios:
+        return None
+    # Cases share workers and drift, so their errors are not taken to cancel.
+    intervals = [interval for ratio in ratios if (interval := ratio.interval())]
+    interval = None
+    if len(intervals) == len(ratios):
+        interval = geometric_mean(low for low, _ in intervals), geometric_mean(high for _, high in intervals)
+    return Mean(geometric_mean(ratio.value for ratio in ratios), interval, len(ratios))
+
+
+def _scores(cases: Sequence[CaseChange]) -> list[ScoreChange]:
+    """Over the cases that are ok on both sides, and of those the metrics that both have."""
+    ours, theirs = [], []
+    for case in cases:
+        if case.before.status == case.after.status == "ok":
+            metrics, checked = shared_metrics(case.before, case.after), case.before.checked and case.after.checked
+            ours.append(replace(case.before, metrics=[old for old, _ in metrics], checked=checked))
+            theirs.append(replace(case.after, metrics=[new for _, new in metrics], checked=checked))
+    before, after = ({score.name: score.value for score in suite_scores(side)} for side in (ours, theirs))
+    return [
+        ScoreChange(name, value, after[name], direction(value, after[name], name not in _LOWER_IS_BETTER))
+        for name, value in before.items()
+        if name in after
+    ]

@@ -1,0 +1,91 @@
+"""The ratio of two times, and how sure it is.
+
+A process has a speed of its own, from where its memory lies and when it ran. So the evidence is each worker's
+median, and never the single samples.
+"""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean, median, variance
+
+from ...experiments.expression.statistics import student_quantile
+from ..model import Result
+
+CONFIDENCE = 0.95
+# One worker cannot show how workers differ. Memory-bound NumPy code differs by about this much.
+ASSUMED_SPREAD = 0.1
+# That of the median of normal samples, over that of their mean.
+_MEDIAN_VARIANCE = math.pi / 2
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Of one variant in one result."""
+
+    seconds: float
+    # The logarithm of each worker's median. Empty where only a summary was stored.
+    logs: dict[int, float]
+    # Of the logarithm of `seconds`. None where nothing says how much it varies.
+    variance: float | None
+    schedule: str | None
+
+
+@dataclass(frozen=True)
+class Ratio:
+    value: float
+    # Of its logarithm.
+    standard_error: float | None = None
+    degrees_of_freedom: float = math.inf
+
+    def interval(self, confidence: float = CONFIDENCE) -> tuple[float, float] | None:
+        if self.standard_error is None:
+            return None
+        margin = student_quantile(self.degrees_of_freedom, (1 - confidence) / 2) * self.standard_error
+        # Two workers that disagree give a margin with no meaning, and no finite exponential.
+        factor = math.exp(min(margin, 100))
+        return self.value / factor, self.value * factor
+
+
+def timings(result: Result) -> dict[str, Timing]:
+    if result.samples:
+        return {name: _timing(result, name) for name in result.samples}
+    return {
+        metric.name.removesuffix(".time"): Timing(metric.value, {}, None, None)
+        for metric in result.metrics
+        if metric.name.endswith(".time") and metric.value > 0
+    }
+
+
+def _timing(result: Result, name: str) -> Timing:
+    samples = result.samples[name]
+    by_worker = defaultdict(list)
+    for worker, seconds in zip(result.workers.get(name) or [0] * len(samples), samples, strict=True):
+        by_worker[worker].append(seconds)
+    logs = {worker: math.log(median(own)) for worker, own in by_worker.items()}
+    if len(logs) > 1:
+        seconds, spread = math.exp(fmean(logs.values())), variance(logs.values()) / len(logs)
+        return Timing(seconds, logs, spread, result.provenance.schedule)
+    if len(samples) == 1:
+        return Timing(samples[0], logs, None, None)
+    within = _MEDIAN_VARIANCE * variance(map(math.log, samples)) / len(samples)
+    return Timing(median(samples), logs, ASSUMED_SPREAD**2 + within, None)
+
+
+def time_ratio(before: Timing, after: Timing) -> Ratio:
+    """After over before."""
+    value = after.seconds / before.seconds
+    if before.variance is None or after.variance is None:
+        return Ratio(value)
+    if before.schedule and before.schedule == after.schedule and before.logs.keys() == after.logs.keys():
+        # Workers that took turns met the same drift, which their difference is free of.
+        changes = [after.logs[worker] - before.logs[worker] for worker in before.logs]
+        return Ratio(value, math.sqrt(variance(changes) / len(changes)), len(changes) - 1)
+    total = before.variance + after.variance
+    # Welch's degrees of freedom. An assumed spread is no estimate, and takes none away.
+    doubt = sum(
+        spread**2 / (len(side.logs) - 1)
+        for side, spread in ((before, before.variance), (after, after.variance))
+        if len(side.logs) > 1
+    )
+    return Ratio(value, math.sqrt(total), total**2 / doubt if doubt else math.inf)
