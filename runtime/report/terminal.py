@@ -62,7 +62,8 @@ def print_messages(results: Sequence[Result], out: Console) -> None:
     cases = defaultdict(list)
     for result in results:
         if result.message:
-            cases[framework_title(result), result.verdict or result.status, result.message].append(result)
+            title = ", ".join(filter(None, [framework_title(result), result.settings.label]))
+            cases[title, result.verdict or result.status, result.message].append(result)
     if cases:
         out.print()
     for (framework, status, message), same in cases.items():

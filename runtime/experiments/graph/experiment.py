@@ -7,6 +7,7 @@ from pathlib import Path
 from specc.compiler import check_graph
 from specc.compiler.targets import FrameworkUnavailable
 from specc.compiler.targets.engines import default_engine, get_engine
+from specc.compiler.targets.openvx import OpenVxEngine
 from specc.compiler.vision.checker import build_graph, graph_faults
 from specc.compiler.vision.explanation import explain_graph
 from specc.schema import SpecError, SpecFile, spec_text
@@ -19,7 +20,7 @@ from ..interface import Case, Explanation, Options
 from .engines import chosen_engines, worker_environment
 from .judge import ScenarioJudge
 from .scenarios import SCENARIOS, Scenario
-from .scenarios.verify import DEFAULT_DEPTHS, VERIFY_CHAIN
+from .scenarios.verify import DEFAULT_DEPTHS, NEW_PROCESS_ALLOCATOR, VERIFY_CHAIN
 from .selection import Tags, is_selected
 
 
@@ -101,7 +102,8 @@ class GraphExperiment:
         return list(dict.fromkeys(sized))
 
     def environment(self, case: Case) -> Mapping[str, str]:
-        return worker_environment(case)
+        is_cold_start = case.case["scenario"] == VERIFY_CHAIN.name and case.framework == OpenVxEngine.name
+        return worker_environment(case) | (NEW_PROCESS_ALLOCATOR if is_cold_start else {})
 
     def judge(self, variants: Mapping[str, VariantRecord], case: Case) -> ScenarioJudge:
         return ScenarioJudge(SCENARIOS[str(case.case["scenario"])], case, variants)

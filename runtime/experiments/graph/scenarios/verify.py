@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ..stage import Stage
 
 DEFAULT_DEPTHS = (1, 4, 16, 64)
+# glibc's first setting, under which images are fresh pages. From a used heap, calloc would clear them during verify.
+NEW_PROCESS_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(128 * 1024)}
 
 
 def _depths(point: Point) -> list[int]:
