@@ -3,7 +3,8 @@
 import gc
 import time
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from specc.compiler.targets import get_target
@@ -14,8 +15,11 @@ from ..experiments.series import Foreign, SeriesKind
 from ..records import from_json
 from ..results.model import Point
 from .cache import ColdSampler
+from .crowding import CrowdWatch
 from .memory import PeakMemory, wait_for_frees
 from .timer import SLOW_CALL, FreshSampler, WarmSampler, time_calls
+
+CROWDED = "its threads had to wait for a core, so this time may be too long"
 
 
 class _Station:
@@ -27,6 +31,7 @@ class _Station:
         self.memory = PeakMemory(variant.memory_is_visible)
         self.first_output: object = None
         self.slow = False
+        self.crowd = CrowdWatch()
         self._fresh_sampler = FreshSampler()
         self.instrumented = variant if isinstance(variant, Instrumented) else None
 
@@ -80,7 +85,10 @@ class Bench:
             foreign.load()
 
     def describe(self, variant: str) -> dict[str, Any]:
-        return asdict(self._stations[variant].variant.record)
+        station = self._stations[variant]
+        record = station.variant.record
+        crowded = [CROWDED] if station.crowd.mostly_crowded else []
+        return asdict(replace(record, caveats=[*record.caveats, *crowded]))
 
     def first_call(self, variant: str) -> float:
         station = self._stations[variant]
@@ -101,9 +109,11 @@ class Bench:
     def sample(self, variant: str) -> tuple[float, int]:
         """Seconds a call, and the number of calls."""
         station = self._stations[variant]
-        seconds, calls = station.sample()
+        # Whether users' code runs threads is not known beforehand.
+        take = partial(station.crowd.sample, station.sample) if self.runs_users_code else station.sample
+        seconds, calls = take()
         if isinstance(station.variant, Foreign) and station.variant.begins_to_change_inputs():
-            seconds, calls = station.sample()
+            seconds, calls = take()
         if station.instrumented:
             for name, value in station.instrumented.after_sample().items():
                 station.variant.record.readings.setdefault(name, []).append(value)

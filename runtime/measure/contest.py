@@ -128,7 +128,8 @@ class Contest:
             with self._answering_for(name):
                 records[name].first_call = self._first_calls[name]
                 records[name].peak_memory = measurement.peak_memory(name)
-                records[name].changes_inputs = self._described(name).changes_inputs
+                learnt = self._described(name)
+                records[name].changes_inputs, records[name].caveats = learnt.changes_inputs, learnt.caveats
         return records, rounds
 
     def _checked(self, measurement: Measurement, rival: Rival) -> VariantRecord:

@@ -8,6 +8,7 @@ from statistics import geometric_mean, median
 
 from ...experiments.benchmark.scoring import median_interval
 from ...results.model import About, Result, VariantRecord
+from ...units import format_point
 from ..summary import grouped, setting_phrases
 
 
@@ -84,7 +85,11 @@ class Sheet:
 
     def remarks(self, name: str) -> list[str]:
         own = [result for result in self._by_name[name] if result.status == "ok"]
-        remarks = list(dict.fromkeys(result.message for result in own if result.message))
+        remarks = [
+            f"{message} ({'; '.join(format_point(result.case) for result in same)})" if same != own else message
+            for message, same in grouped(own, lambda result: result.message).items()
+            if message
+        ]
         if any(record.changes_inputs for result in own for record in result.variants.values()):
             remarks.append("it changes its input, so each call got a fresh copy outside the timer")
         return remarks

@@ -11,6 +11,7 @@ from specc.runtime.experiments.benchmark.agreement import compare, on_host
 from specc.runtime.experiments.benchmark.arguments import InputSet
 from specc.runtime.experiments.benchmark.generator import Input, Inputs
 from specc.runtime.experiments.benchmark.scoring import median_interval
+from specc.runtime.measure.crowding import CrowdWatch
 from specc.runtime.measure.timer import FreshSampler
 
 
@@ -102,6 +103,21 @@ def test_outputs_agree_within_their_precision():
 @pytest.mark.parametrize(("count", "ranks"), [(1, (1, 1)), (5, (1, 5)), (9, (2, 8)), (20, (6, 15)), (100, (40, 61))])
 def test_the_interval_of_a_median_has_the_sign_tests_ranks(count, ranks):
     assert median_interval(range(count, 0, -1)) == ranks
+
+
+@pytest.mark.parametrize(
+    ("crowded_calls", "seconds", "flagged"), [(0, 1e-4, False), (9, 1e-4, False), (999, 8e-3, True)]
+)
+def test_a_crowded_sample_is_taken_again_or_flagged(crowded_calls, seconds, flagged):
+    taken = []
+
+    def take():
+        taken.append(8e-3 if len(taken) < crowded_calls else 1e-4)
+        return taken[-1], 1
+
+    watch = CrowdWatch(queued=lambda: 8e-3 * taken.count(8e-3), clock=lambda: sum(taken))
+    assert watch.sample(take) == (seconds, 1)
+    assert watch.mostly_crowded == flagged
 
 
 def test_copying_is_outside_the_timer_and_each_copy_serves_one_call():
