@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from .datatypes import Region
 from .parameters import Parameter
 from .planes import Data
 
@@ -23,12 +24,27 @@ class Misuse(Exception):
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """What a judge sees of one output."""
+
+    found: Any
+    wanted: Any
+    valid: Region
+    # Whether the engine is exact in every node that leads to this one.
+    has_exact_inputs: bool
+    # The exact output again, with some of the node's parameters changed.
+    recomputed: Callable[..., Any]
+
+
+@dataclass(frozen=True)
 class Tolerance:
     """How far each of a node's output values may lie from the definition's, given the same inputs."""
 
     levels: float = 0
     # The format's greatest value is next to its least.
     circular: bool = False
+    # For each output that is judged whole instead, such as a list of corners: what is wrong with it, or None.
+    judges: tuple[Callable[[Evidence], str | None] | None, ...] = ()
 
 
 EXACT = Tolerance()
@@ -82,6 +98,8 @@ class Kernel:
     # What the OpenVX conformance suite allows, given the node's parameters.
     tolerance: Callable[[Parameters], Tolerance] = lambda _: EXACT
     feature_set: str = "vision"
+    # How many of the last inputs may be left out.
+    optional_inputs: int = 0
 
     @property
     def vxu_function(self) -> str | None:
@@ -109,6 +127,7 @@ def kernel(
     tolerance: Tolerance | Callable[[Parameters], Tolerance] = EXACT,
     feature_set: str = "vision",
     name: str | None = None,
+    optional_inputs: int = 0,
 ) -> Callable[[Definition], Definition]:
     """Adds the function to the catalogue, and leaves it callable from other definitions."""
 
@@ -116,7 +135,9 @@ def kernel(
         key = name or define.__name__
         allowed = tolerance if callable(tolerance) else lambda _: tolerance
         arguments = tuple(vx_arguments)
-        _KERNELS[key] = Kernel(key, define, inputs, parameters or {}, vx_function, arguments, allowed, feature_set)
+        _KERNELS[key] = Kernel(
+            key, define, inputs, parameters or {}, vx_function, arguments, allowed, feature_set, optional_inputs
+        )
         return define
 
     return register
