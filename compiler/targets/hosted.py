@@ -10,7 +10,7 @@ from typing import Any
 from ..vision.datatypes import Layout
 from ..vision.graph import Graph, Value
 from ..vision.lowering import lower
-from ..vision.planes import Reduction
+from ..vision.planes import Stage
 from .engine import Capability, Engine, Instance, Unsupported, Way
 
 Call = Callable[[], object]
@@ -138,7 +138,8 @@ def _structure(graph: Graph) -> object:
         return graph
     (node,) = graph.nodes
     inputs = tuple((graph.inputs.index(value), value.type) for value in node.inputs)
-    regions = tuple(step.region for step in lower(graph).steps if isinstance(step, Reduction))
+    reads_regions = any(not isinstance(step, Stage) for step in lower(graph).steps)
+    regions = tuple(value.valid for value in node.inputs if reads_regions)
     return node.kernel, tuple(node.parameters.items()), inputs, regions
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..targets.engine import Way
 from ..targets.engines import get_engine
-from .catalogue import Tolerance
+from .catalogue import Evidence, Tolerance
 from .datatypes import Layout, Region
 from .envelope import envelope
-from .graph import Graph, Node, by_name, flat
+from .graph import Graph, Node, Value, by_name, flat, pruned
 from .ranges import Range
 
 # Where the tolerance alone proves nothing, the error may vary by this share of what the output itself does.
@@ -54,6 +54,12 @@ class Reference:
         planes = [
             (value.name, *each) for value in graph.outputs for each in zip(value.type.layouts, value.valid, strict=True)
         ]
+        judges = {
+            value.name: judge
+            for node in graph.nodes
+            for value, judge in zip(node.outputs, tolerance(node).judges, strict=False)
+            if judge and value in graph.outputs
+        }
         arrays = zip(planes, flat(graph.outputs, outputs), flat(graph.outputs, self.outputs), strict=True)
         for index, ((name, layout, region), array, exact) in enumerate(arrays):
             if array.shape != layout.shape or array.dtype != layout.dtype:
@@ -62,14 +68,31 @@ class Reference:
                 return Comparison(False, f"{name} has no valid pixel at this size: use larger images, or set `border`")
             found, wanted = _within(array, layout, region), _within(exact, layout, region)
             compared += found.size
-            if np.array_equal(found, wanted):
+            if name in judges or np.array_equal(found, wanted):
                 continue
             low, high = (_within(end, layout, region) for end in self._envelope(tolerance)[index])
             difference = _difference(found, wanted, low > high)
             error = max(error, float(np.abs(difference).max()))
             if cause := _outside(found, wanted, low, high, region) or _unproven(difference, wanted, low, high):
                 return Comparison(False, f"{name} {cause}", error, compared)
+        for value in graph.outputs:
+            if value.name in judges and (cause := judges[value.name](self._evidence(value, outputs, tolerance))):
+                return Comparison(False, f"{value.name} {cause}", error, compared)
         return Comparison(True, None, error, compared)
+
+    def _evidence(self, value: Value, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance]) -> Evidence:
+        graph = self.graph
+        *before, node = pruned(graph.inputs, graph.nodes, [value], graph.border).nodes
+
+        def recomputed(**changes: Any) -> Any:
+            changed = Node.make(node.kernel, node.inputs, {**node.parameters, **changes}, graph.border, "#changed")
+            output = changed.outputs[node.outputs.index(value)]
+            return Reference(Graph(graph.inputs, (*before, changed), (output,), graph.border), self.inputs).outputs[
+                output.name
+            ]
+
+        is_exact = all(tolerance(each) == Tolerance() for each in before)
+        return Evidence(outputs[value.name], self.outputs[value.name], value.valid[0], is_exact, recomputed)
 
     def _envelope(self, tolerance: Callable[[Node], Tolerance]) -> list[Range]:
         key = tuple(map(tolerance, self.graph.nodes))

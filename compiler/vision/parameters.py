@@ -69,3 +69,25 @@ class Real(Parameter):
         if isinstance(value, bool) or not isinstance(value, int | float):
             return None
         return float32(value) if self.least <= value <= self.most else None
+
+
+@dataclass(frozen=True)
+class Flag(Parameter):
+    @property
+    def wanted(self) -> str:
+        return "True or False"
+
+    def accept(self, value: object) -> bool | None:
+        return value if isinstance(value, bool) else None
+
+
+@dataclass(frozen=True)
+class OneOf(Parameter):
+    numbers: Collection[int]
+
+    @property
+    def wanted(self) -> str:
+        return " or ".join(map(str, self.numbers))
+
+    def accept(self, value: object) -> int | None:
+        return value if type(value) is int and value in self.numbers else None

@@ -12,6 +12,7 @@ from ...vision.graph import Graph
 from ...vision.lowering import lower
 from ...vision.planes import HostCall, Plane, Reduction, Step
 from ...vision.schedule import Group, schedule
+from ...vision.sequential import Filler
 from ...vision.terms import Term, walk
 from ..hosted import Call, InPlaceRoutine, allocate, in_turn
 from .pipelines import Pipeline
@@ -76,6 +77,9 @@ def _buffer(plane: Plane, array: Any) -> Any:
 
 
 def _call_host(step: HostCall, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
+    if isinstance(step.function, Filler):
+        step.function.fill(*inputs, *outputs)
+        return
     for output, result in zip(outputs, step.function(*inputs), strict=True):
         output[...] = result
 

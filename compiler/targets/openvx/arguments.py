@@ -9,10 +9,12 @@ import numpy as np
 from ...vision import datatypes
 from ...vision.catalogue import Argument
 from ...vision.graph import Node, Value
+from ...vision.items import Items
 from ..engine import Unsupported
 from . import objects
 from .context import Scope
 from .images import Image, Pyramid
+from .items import Count, ItemTable
 from .library import Handle
 
 HALVING, ORB_SCALE = 0.5, 0.8408964
@@ -39,6 +41,8 @@ def data_object(scope: Scope, value: Value, node: Node, virtual_in: Handle | Non
     """`node` is the first to use the value. Only images, pyramids and tensors are ever virtual."""
     if isinstance(value.type, datatypes.Image):
         return Image.create(scope, value.type, virtual_in)
+    if isinstance(value.type, Items):
+        return ItemTable(scope, value.type)
     first, *others = value.type.layouts
     match value.type.format:
         case "scalar":
@@ -53,8 +57,8 @@ def data_object(scope: Scope, value: Value, node: Node, virtual_in: Handle | Non
             height, width = first.extents
             scale = ORB_SCALE if others and others[0].extents[1] > (width + 1) // 2 else HALVING
             return Pyramid(scope, _FORMATS[first.dtype], width, height, 1 + len(others), scale, virtual_in)
-        case item if item in objects.ITEMS:
-            return objects.Items(scope, item, first.shape[0])
+        case "count":
+            return Count(scope)
     raise Unsupported(f"specc cannot hand {value.type} to an OpenVX library")
 
 
@@ -63,7 +67,8 @@ def _threshold(scope: Scope, node: Node, _: Argument) -> Handle:
         return [node.parameters[name] for name in names if node.parameters.get(name) is not None]
 
     bounds, outputs = given("value", "lower", "upper"), given("true_value", "false_value")
-    return objects.threshold(scope, node.inputs[0].type.format, bounds, outputs)
+    # Canny's bounds are on the gradient, which a byte may not hold.
+    return objects.threshold(scope, "S16" if max(bounds) > 255 else node.inputs[0].type.format, bounds, outputs)
 
 
 def _scalar(scope: Scope, node: Node, argument: Argument) -> Handle:
