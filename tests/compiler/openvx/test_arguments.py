@@ -11,6 +11,7 @@ from specc.compiler.targets.engines import get_engine
 from specc.compiler.vision.catalogue import Argument, Kernel, vx_enum, vx_input, vx_output, vx_scalar
 from specc.compiler.vision.datatypes import Array, Border, DataType, Image, Layout
 from specc.compiler.vision.graph import Graph, Node, Value
+from specc.compiler.vision.items import Items
 
 pytestmark = needs_library
 
@@ -103,10 +104,8 @@ def test_an_array_of_keypoints_and_an_optional_output(call):
         vx_output(),
         vx_output(1),
     ]
-    (found,) = call(
-        "FastCorners", arguments, [Array("keypoints", "int32", (50,))], [(GREY, image)], strength=20, thin=1
-    )
-    assert found[["x", "y"]].tolist() == [(40, 12)]
+    ((table, length),) = call("FastCorners", arguments, [Items("keypoints", 50)], [(GREY, image)], strength=20, thin=1)
+    assert table[:length, :2].tolist() == [[40, 12]]
 
 
 def test_tensors(call):
