@@ -52,7 +52,7 @@ def compare(
     from ..report.comparison import comparison_html, comparison_markdown, print_comparison
     from ..report.comparison.document import comparison_document
     from ..report.terminal import console
-    from ..results.compare import compare_sides, parse_threshold, read_sides, require_one_machine
+    from ..results.compare import compare_sides, parse_threshold, read_sides, require_fit_for_gate
 
     writers = {
         "markdown": comparison_markdown,
@@ -62,8 +62,8 @@ def compare(
     printed, written = _formats(form, output, as_json)
     limit = parse_threshold(threshold)
     comparison = compare_sides(read_sides(paths, frameworks, labels), limit)
-    if fail_on_regression and not allow_different_machines:
-        require_one_machine(comparison)
+    if fail_on_regression:
+        require_fit_for_gate(comparison, allow_different_machines)
     if output and written:
         output.write_text(writers[written](comparison), encoding="utf-8", errors="replace")
     if printed == "terminal":

@@ -104,7 +104,8 @@ def _suite_title(suite: Suite) -> str:
 def _time_rows(case: CaseChange) -> Iterator[Sequence[str]]:
     place = case.before.spec, format_point(case.before.case)
     before, after = outcome(case.before), outcome(case.after)
-    if (case.before.status, case.before.verdicts) != (case.after.status, case.after.verdicts) or not case.metrics:
+    has_changed = (case.before.status, case.before.verdicts) != (case.after.status, case.after.verdicts)
+    if has_changed or not (case.times or case.metrics):
         yield *place, "", before, after, "", "", "regression" if case.regressions else ""
     for time in case.times:
         seconds = format_seconds(time.before), format_seconds(time.after)

@@ -12,6 +12,7 @@ from ..model import Result, Settings
 from ..scores import suite_scores
 from .changes import CaseChange, Direction, Interval, case_change, direction, shared_metrics, timed_variants
 from .pairing import Pairing, case_key, differences, machine_difference, pair_up
+from .ratios import ASSUMED_SPREAD
 from .sides import Side
 
 DEFAULT_THRESHOLD = 0.1
@@ -98,7 +99,7 @@ def compare_sides(sides: Sequence[Side], threshold: float = DEFAULT_THRESHOLD) -
         if not any(result.status == "ok" for pair in pairing.pairs for result in pair):
             raise BadCall(f"there is nothing to compare: {baseline.name} and {side.name} {_why_nothing(pairing)}")
         cases = [case_change(before, after, threshold, tests) for before, after in pairing.pairs]
-        notes = differences(pairing.pairs)
+        notes = [*differences(pairing.pairs), *_lone_workers(pairing)]
         contrasts.append(
             Contrast(side.name, list(_suites(cases)), _mean(cases), pairing.only_before, pairing.only_after, notes)
         )
@@ -106,11 +107,26 @@ def compare_sides(sides: Sequence[Side], threshold: float = DEFAULT_THRESHOLD) -
     return Comparison(baseline.name, threshold, contrasts, unreadable)
 
 
-def require_one_machine(comparison: Comparison) -> None:
+def require_fit_for_gate(comparison: Comparison, allow_different_machines: bool) -> None:
     for contrast in comparison.contrasts:
-        for case in contrast.cases:
+        for case in () if allow_different_machines else contrast.cases:
             if difference := machine_difference(case.before, case.after):
                 raise BadCall(f"{difference}. To gate on them all the same, add --allow-different-machines")
+        times = [time for case in contrast.cases for time in case.times]
+        if not comparison.regressed and not any(time.interval for time in times):
+            cause = "no case has two samples or more on both sides"
+            raise BadCall(f"the gate can test no time of {comparison.baseline} and {contrast.name}: {cause}")
+
+
+def _lone_workers(pairing: Pairing) -> Iterator[str]:
+    times = [sides for pair in pairing.pairs for sides in timed_variants(*pair).values()]
+    if count := sum(any(len(side.logs) == 1 and side.variance for side in sides) for sides in times):
+        yield (
+            f"{count} of {len(times)} times come from one process, so processes are assumed to differ by "
+            f"{ASSUMED_SPREAD:.0%}: `specc run --workers 5` measures that instead"
+        )
+    if count := sum(any(side.variance is None for side in sides) for sides in times):
+        yield f"{count} of {len(times)} times have no interval, as a side has fewer than two samples"
 
 
 def _why_nothing(pairing: Pairing) -> str:

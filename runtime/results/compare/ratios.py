@@ -82,6 +82,9 @@ def time_ratio(before: Timing, after: Timing) -> Ratio:
         changes = [after.logs[worker] - before.logs[worker] for worker in before.logs]
         return Ratio(value, math.sqrt(variance(changes) / len(changes)), len(changes) - 1)
     total = before.variance + after.variance
+    if len(before.logs) == len(after.logs) > 1:
+        # With equal counts Student's test stands unequal spreads, and few workers need all of its degrees of freedom.
+        return Ratio(value, math.sqrt(total), 2 * len(before.logs) - 2)
     # Welch's degrees of freedom. An assumed spread is no estimate, and takes none away.
     doubt = sum(
         spread**2 / (len(side.logs) - 1)
