@@ -53,6 +53,18 @@ PRINTED_FIELDS = (
 )
 @size_option
 @click.option("--repeats", type=click.IntRange(1), help="Time this many rounds, instead of stopping once sure.")
+@click.option(
+    "--workers",
+    type=click.IntRange(1),
+    help="Spread each case over this many fresh processes.  [default: up to 5 for functions, 5 if interleaved, else 1]",
+)
+@click.option(
+    "--python",
+    "pythons",
+    multiple=True,
+    metavar="PROGRAM",
+    help="Run in this interpreter or virtual environment. Give it again for another, and their rounds interleave.",
+)
 @click.option("--seed", type=click.IntRange(0), default=0, help="For inputs and the order of turns.  [default: 0]")
 @click.option("--cache", type=click.Choice(["warm", "cold"], case_sensitive=False), default="warm", show_default=True)
 @click.option("--label", help="Keeps these results apart from others with the same settings.")
@@ -139,10 +151,14 @@ def run(
     else:
         print_results(results, console())
     print_messages(results, errors)
+    if busy := sum(result.provenance.busy for result in results if result.samples):
+        errors.print(f"Other programs were using this machine during {busy} of the {len(results)} results.")
     if jobs and not results:
         errors.print("Nothing to run: every result is up to date.")
     if folder and not run_only:
         errors.print(plain(f"\nReport: {render_folder(output, url_root)}"), soft_wrap=True)
+    if folder and any(result.provenance.side for result in results):
+        errors.print(plain(f"Side by side: specc compare {folder.path}"), soft_wrap=True)
 
     statuses = {result.status for result in results}
     # Skipped cases are a failure only where nothing else ran, now or before.

@@ -16,7 +16,7 @@ from ..records import from_json
 from ..results.model import Point
 from .cache import ColdSampler
 from .crowding import CrowdWatch
-from .memory import PeakMemory, wait_for_frees
+from .memory import PeakMemory, settle_allocator, wait_for_frees
 from .timer import SLOW_CALL, FreshSampler, WarmSampler, time_calls
 
 CROWDED = "its threads had to wait for a core, so this time may be too long"
@@ -61,6 +61,9 @@ class Bench:
 
     def start(self, case: object) -> dict[str, Any]:
         wanted = from_json(Case, case)
+        # Users' own code is timed with malloc as any program of theirs would find it.
+        if not isinstance(KINDS[wanted.kind], SeriesKind):
+            settle_allocator()
         return asdict(KINDS[wanted.kind].start(wanted))
 
     def seek(self, case: object, index: int) -> Point | None:

@@ -5,6 +5,7 @@ import math
 import os
 import platform
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _MMAP_CEILING = 32 * 2**20
 _TRIM_CEILING = 2 * _MMAP_CEILING
 _USERS_TUNING = ("GLIBC_TUNABLES", "MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_")
+_settled = threading.Event()
 
 
 @cache
@@ -35,6 +37,7 @@ def _glibc() -> ctypes.CDLL | None:
 def settle_allocator() -> None:
     """Starts malloc where a long process ends up, so that a time does not depend on the cases before it."""
     if libc := _glibc():
+        _settled.set()
         libc.mallopt(_M_MMAP_THRESHOLD, _MMAP_CEILING)
         libc.mallopt(_M_TRIM_THRESHOLD, _TRIM_CEILING)
 
@@ -122,12 +125,15 @@ class _Reading:
 @contextmanager
 def _returning_freed_pages() -> Iterator[None]:
     """Pages that malloc keeps for reuse would let a call allocate unseen. No sample is timed in here."""
-    if libc := _glibc():
+    # Any mallopt stops malloc from tuning itself for good, so one that is not settled is left alone.
+    libc = _glibc() if _settled.is_set() else None
+    if libc:
         libc.mallopt(_M_TRIM_THRESHOLD, 0)
     try:
         yield
     finally:
-        settle_allocator()
+        if libc:
+            settle_allocator()
 
 
 def _reset_high_water_mark() -> None:

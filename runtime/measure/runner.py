@@ -1,19 +1,18 @@
 """The schedule of a run: which worker measures which case, and storing each result as it comes."""
 
-import platform
+import os
+import secrets
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, nullcontext
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache, partial
-from importlib.metadata import version
+from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import Any
 
 from specc.schema import SpecFile
 
-from ..errors import CaseFailure
 from ..experiments.interface import Case, Experiment, Options, Platform
 from ..experiments.series import Series
 from ..results.machine import fingerprint, git_commit, recorded_environment, this_machine
@@ -21,9 +20,24 @@ from ..results.model import Key, Provenance, Result
 from ..results.store import RunFolder, newest
 from .case import Measurement
 from .client import Seat
-from .contest import Contest, Outcome
+from .contest import Contest
+from .interleave import interleave
+from .interpreters import own_versions
+from .load import LoadWatch
+from .single import SingleCase
+from .spread import fixed_workers
+from .tally import Outcome, Turn
 
 Job = tuple[Experiment, Case]
+
+
+@dataclass(frozen=True)
+class _Run:
+    options: Options
+    folder: RunFolder | None
+    on_step: Callable[[Case, str], None]
+    done: set[tuple[str, str]]
+    load: LoadWatch
 
 
 def run_jobs(
@@ -33,95 +47,114 @@ def run_jobs(
     on_step: Callable[[Case, str], None],
     existing: Iterable[Result] = (),
 ) -> Iterator[Result]:
-    """Only one worker is alive at a time, so that none takes memory or a core from another.
+    """Only one worker runs at a time, so that none takes a core from another.
 
     Without a folder nothing is stored. What is `ok` in `existing`, with today's fingerprint, is not run again.
     """
     done = {(result.identity(), result.fingerprint) for result in newest(existing) if result.status == "ok"}
+    run = _Run(options, folder, on_step, done, LoadWatch())
     for batch in _batches(jobs):
-        experiment, case = batch[0]
-        with closing(Seat(experiment.environment(case))) as seat:
-            for experiment, case in batch:
-                job = _Job(seat, experiment, case, options, partial(on_step, case), done)
-                for outcome in job.outcomes():
-                    result = job.result(outcome, folder.name if folder else "")
-                    if folder:
-                        folder.save(result)
-                    yield result
+        schedule = secrets.token_hex(6)
+        sides = [
+            [_Job(run, experiment, case, schedule, index if len(batch) > 1 else None) for experiment, case in side]
+            for index, side in enumerate(batch)
+        ]
+        try:
+            with ExitStack() as stack:
+                yield from interleave([stack.enter_context(closing(_in_fresh_workers(side))) for side in sides])
+        except KeyboardInterrupt:
+            for job in (job for side in sides for job in side):
+                for outcome in job.measurer.conclude():
+                    job.stored(outcome)
+            raise
 
 
-def _batches(jobs: Sequence[Job]) -> list[list[Job]]:
-    """Jobs that can share a worker, which saves importing the framework again. Users' code shares none."""
-    batches: dict[object, list[Job]] = defaultdict(list)
+def _batches(jobs: Sequence[Job]) -> list[list[list[Job]]]:
+    """Jobs that can share a worker, which saves importing the framework again. Users' code shares none.
+
+    A batch has a side for each interpreter or library, which their labels tell apart.
+    """
+    batches: dict[object, dict[str | None, list[Job]]] = defaultdict(lambda: defaultdict(list))
     for experiment, case in jobs:
         owner = case.spec if isinstance(experiment, Series) else None
-        environment = frozenset(experiment.environment(case).items())
-        batches[case.kind, case.framework, case.settings, environment, owner].append((experiment, case))
-    return list(batches.values())
+        sides = batches[case.kind, case.framework, replace(case.settings, label=None), owner]
+        sides[case.settings.label].append((experiment, case))
+    return [list(sides.values()) for sides in batches.values()]
 
 
-@dataclass
-class _Job:
-    seat: Seat
-    experiment: Experiment
-    case: Case
-    options: Options
-    on_step: Callable[[str], None]
-    done: set[tuple[str, str]]
-    platform: Platform = field(default_factory=Platform)
-
-    def outcomes(self) -> Iterator[Outcome]:
-        if isinstance(self.experiment, Series):
-            contest = Contest(self.seat, self.experiment, self.case, self.options, self.on_step, self._start)
-            yield from contest.outcomes(self._is_done)
+def _in_fresh_workers(side: Sequence["_Job"]) -> Generator[Turn | Result, None, None]:
+    """Each worker goes through all of the jobs, so that those of one case lie apart in time."""
+    for worker in count():
+        if all(job.measurer.is_finished for job in side):
             return
-        measurement = Measurement(self.seat.worker(), self.options, self.on_step)
-        fields: dict[str, Any]
-        try:
-            self._start(measurement)
-            if self._is_done(self.case):
-                return
-            fields = {"status": "ok", **measurement.take(self.experiment, self.case)}
-        except CaseFailure as failure:
-            fields = {"status": failure.status, "message": str(failure)}
-        yield Outcome(self.case, {"variants": measurement.variants, **fields})
+        with closing(Seat(side[0].environment, side[0].case.python)) as seat:
+            for place, job in enumerate(side):
+                for event in job.visit(seat, worker):
+                    if isinstance(event, Outcome):
+                        yield job.stored(event)
+                        continue
+                    # A framework's idle threads spin, and would take cores from the other side.
+                    with nullcontext() if job.side is None else seat.paused():
+                        yield worker, place, *event
+
+
+class _Job:
+    def __init__(self, run: _Run, experiment: Experiment, case: Case, schedule: str, side: int | None) -> None:
+        self._run, self._experiment, self.case, self._schedule, self.side = run, experiment, case, schedule, side
+        self._platform = Platform()
+        self._was_busy = False
+        self.environment = {**os.environ, **experiment.environment(case)}
+        workers = fixed_workers(run.options, isinstance(experiment, Series), side is not None)
+        hooks = partial(run.on_step, case), self._start, self._is_done
+        self.measurer = (
+            Contest(experiment, case, run.options, workers, *hooks)
+            if isinstance(experiment, Series)
+            else SingleCase(experiment, case, run.options, workers or 1, *hooks)
+        )
+
+    def visit(self, seat: Seat, worker: int) -> Iterator[Turn | Outcome]:
+        if not self.measurer.is_finished:
+            yield from self.measurer.visit(seat, worker)
+            self._was_busy |= self._run.load.was_busy()
 
     def _start(self, measurement: Measurement) -> None:
         measurement.start(self.case)
-        self.platform = measurement.platform
+        self._platform = measurement.platform
 
     def _is_done(self, key: Key) -> bool:
-        return (key.identity(), self._fingerprint()) in self.done
+        return (key.identity(), self._fingerprint()) in self._run.done
 
     def _versions(self) -> dict[str, str]:
-        return {"specc": _own_version(), "python": platform.python_version(), **self.platform.versions}
+        return own_versions(self.case.python) | self._platform.versions
 
     def _fingerprint(self) -> str:
         return fingerprint(self.case.digest, this_machine(), self._versions())
 
-    def result(self, outcome: Outcome, run: str) -> Result:
-        path = Path(self.case.path)
+    def stored(self, outcome: Outcome) -> Result:
+        case, folder, path = self.case, self._run.folder, Path(self.case.path)
         provenance = Provenance(
             machine=this_machine(),
             versions=self._versions(),
-            threads_in_effect=self.platform.threads_in_effect,
-            environment=recorded_environment(self.seat.environment),
+            threads_in_effect=self._platform.threads_in_effect,
+            environment=recorded_environment(self.environment),
             commit=git_commit(path.parent),
-            seed=self.case.seed,
-            repeats=self.options.repeats,
-            place=SpecFile(path, self.case.spec).place,
+            seed=case.seed,
+            repeats=self._run.options.repeats,
+            busy=self._run.load.was_busy() or self._was_busy,
+            place=SpecFile(path, case.spec).place,
+            digest=case.digest,
+            schedule=self._schedule,
+            side=self.side,
         )
-        return Result(
+        result = Result(
             **outcome.key.key_fields(),
-            run=run,
+            run=folder.name if folder else "",
             created=datetime.now(UTC).isoformat(timespec="microseconds"),
             fingerprint=self._fingerprint(),
-            about=self.experiment.about,
+            about=replace(self._experiment.about, threshold=self._experiment.spec.threshold),
             provenance=provenance,
             **outcome.fields,
         )
-
-
-@cache
-def _own_version() -> str:
-    return version("specc")
+        if folder:
+            folder.save(result)
+        return result

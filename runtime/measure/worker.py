@@ -13,7 +13,6 @@ from typing import IO, Any
 from ..errors import CaseFailure, users_traceback
 from . import protocol
 from .bench import Bench
-from .memory import settle_allocator
 
 SECONDS_TO_EXIT = 3.0
 _PR_SET_PDEATHSIG = 1
@@ -56,7 +55,6 @@ def main() -> None:
     faulthandler.enable(all_threads=False)
     requests: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
-    settle_allocator()
     bench = Bench()
     while request := requests.get():
         protocol.send(replies, answer(bench, request))

@@ -133,6 +133,8 @@ class Provenance:
     commit: str | None = None
     seed: int | None = None
     repeats: int | None = None
+    # Other programs were using the machine's processors.
+    busy: bool = False
     # The spec's file or folder, from the root.
     place: str | None = None
     # Of the spec and its files.
