@@ -9,18 +9,19 @@ from typing import Any
 import halide as hl
 
 from ...vision.terms import Term, fold
+from .directions import direction, rounded_direction
 
 Expr = Any
 TYPES = {
     f"{prefix}{bits}": make(bits)
     for prefix, make, widths in (
         ("uint", hl.UInt, (8, 16, 32)),
-        ("int", hl.Int, (16, 32, 64)),
+        ("int", hl.Int, (8, 16, 32, 64)),
         ("float", hl.Float, (32, 64)),
     )
     for bits in widths
 }
-# The error is then below 1e-12, and no angle between 16-bit gradients is that near a boundary between two phases.
+# The error is then below 1e-12.
 _ARCTAN_TERMS = 14
 
 
@@ -88,13 +89,22 @@ _OPERATIONS: dict[str, Callable[..., Expr]] = {
     "convert": lambda a: a,
     "wrap": lambda a, *_: a,
 }
+_INDEX_OPERATIONS = {
+    *("constant", "row", "column", "add", "subtract", "multiply", "floor_divide", "shift_right"),
+    *("and", "minimum", "maximum", "less"),
+}
 
 
 def expressions(terms: Sequence[Term], x: Expr, y: Expr, read: Callable[[Term, Expr, Expr], Expr]) -> list[Expr]:
     """The terms at (x, y). `read` gives the pixel of a tap or a gather, at a column and a row."""
+    # What follows from the position alone stays in 32 bits, the one type in which Halide sees a vector's stride.
+    indices: set[Term] = set()
 
     def translate(term: Term, operands: list[Expr]) -> Expr:
         own = TYPES[term.dtype]
+        if term.operation in _INDEX_OPERATIONS and not term.is_float and indices.issuperset(term.operands):
+            indices.add(term)
+            own = TYPES["int32"] if own.bits() < 32 and term.operation != "constant" else own
         match term.operation:
             case "constant":
                 return number(term.low, term.dtype)
@@ -109,8 +119,10 @@ def expressions(terms: Sequence[Term], x: Expr, y: Expr, read: Callable[[Term, E
             case "wrap" if operands[0].type().bits() > own.bits():
                 # Without the mask, Halide 21 saturates a vector that goes from float64 through int32 to uint8.
                 return hl.cast(own, operands[0] & (2 ** own.bits() - 1))
-            case "floor_divide" if factor := _reciprocal(term):
+            case "floor_divide" if term not in indices and (factor := _reciprocal(term)):
                 return hl.cast(own, hl.widening_mul(hl.cast(own, operands[0]), number(factor, "uint16")) >> 16)
+            case "convert" if gradient := rounded_direction(term):
+                return hl.cast(own, direction(gradient, expressions(gradient, x, y, read), number))
             case "less":
                 return hl.cast(own, operands[0]) < hl.cast(own, operands[1])
         return hl.cast(own, _OPERATIONS[term.operation](*(hl.cast(own, each) for each in operands)))
