@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, fields
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +60,7 @@ def run(*paths: Location, **flags: Any) -> ResultRows:
         raise BadCall(f"{min(unfit)} is for the command line only")
     try:
         # The command's own parser, so that both take the same values and refuse the same ones.
-        with run_command.make_context("run", [*_arguments(flags), "--", *map(fspath, paths)]) as context:
+        with run_command.make_context("run", [*_arguments(flags), "--", *map(str, paths)]) as context:
             given = context.params
             options = checked_options({each.name: given[each.name] for each in fields(Options) if each.name in given})
             jobs = select_jobs(given["paths"], given["root"], given["output"], options, given["formula"])

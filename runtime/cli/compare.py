@@ -1,6 +1,5 @@
 """specc compare"""
 
-import json
 from pathlib import Path
 
 import click
@@ -50,14 +49,14 @@ def compare(
 ) -> None:
     """Set runs or results folders side by side. The first is the baseline."""
     from ..report.comparison import comparison_html, comparison_markdown, print_comparison
-    from ..report.comparison.document import comparison_document
+    from ..report.comparison.document import comparison_json
     from ..report.terminal import console
     from ..results.compare import compare_sides, parse_threshold, read_sides, require_fit_for_gate
 
     writers = {
         "markdown": comparison_markdown,
         "html": comparison_html,
-        "json": lambda comparison: json.dumps(comparison_document(comparison)) + "\n",
+        "json": comparison_json,
     }
     printed, written = _formats(form, output, as_json)
     limit = parse_threshold(threshold)

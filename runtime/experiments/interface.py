@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from specc.schema import Resolution, SpecFile
+from specc.schema import Resolution, Spec, SpecFile
 
 from ..errors import BadCall
 from ..results.model import About, Key, Metric, Result, VariantRecord, Verdict
@@ -28,6 +28,8 @@ class Options:
     threads: Sequence[int] = ()
     sizes: Mapping[str, Sequence[int]] = field(default_factory=dict)
     repeats: int | None = None
+    workers: int | None = None
+    pythons: Sequence[str] = ()
     seed: int = 0
     cache: str = "warm"
     label: str | None = None
@@ -62,6 +64,8 @@ class Case(Key):
     diagnose: bool = False
     # What else its own kind needs to know, as JSON.
     details: dict[str, Any] = field(default_factory=dict)
+    # The interpreter of its workers, where that is not the runner's.
+    python: str | None = None
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,9 @@ class Experiment(Protocol):
 
     kind: str
     about: About
+
+    @property
+    def spec(self) -> Spec: ...
 
     def summary(self) -> str:
         """One line for `specc list`."""

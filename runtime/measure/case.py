@@ -1,16 +1,14 @@
-"""Measuring one case in a worker: check every variant, then time them in rounds."""
+"""The requests that measure a case in one worker, each held to the time limit."""
 
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from ..errors import CaseFailure
-from ..experiments.interface import Case, Experiment, Options, Platform
+from ..experiments.interface import Case, Options, Platform
 from ..records import from_json
 from ..results.model import VariantRecord
 from .client import Worker
-from .metrics import variant_metrics
-from .sampling import sample_rounds
 
 # What a request may spend outside its call: batching, flushing caches, and the messages themselves.
 GRACE_SECONDS = 2.0
@@ -34,39 +32,10 @@ class Measurement:
         built = self._worker.request("build", case=asdict(case))
         self.variants = {name: from_json(VariantRecord, record) for name, record in built.items()}
 
-    def take(self, experiment: Experiment, case: Case) -> dict[str, Any]:
-        """After `start`: the measured fields of the case's Result. Raises CaseFailure."""
-        self._on_step("making inputs")
-        self.build(case)
-        first_calls = {name: self._checked_call(name) for name in self.variants}
-        if self._options.verify_only:
-            return {}
+    def described(self, name: str) -> VariantRecord:
+        return from_json(VariantRecord, self._worker.request("describe", variant=name))
 
-        judge = experiment.judge(self.variants, case)
-        repeats = self._options.repeats
-        self._on_step("timing")
-        rounds = sample_rounds(self.sample, self.variants, judge.in_doubt, case.seed, repeats)
-        samples = {name: [times[name] for times in rounds if name in times] for name in self.variants}
-        for name, record in self.variants.items():
-            record.first_call = first_calls[name]
-            record.peak_memory = self.peak_memory(name)
-            record.readings = self._worker.request("describe", variant=name)["readings"]
-
-        assessment = judge.assess(rounds, fixed_count=repeats is not None)
-        metrics = list(assessment.metrics)
-        for name, record in self.variants.items():
-            metrics += variant_metrics(name, record, samples[name])
-        return {
-            "message": assessment.message,
-            "verdict": assessment.verdict,
-            "verdicts": assessment.verdicts,
-            "findings": assessment.findings,
-            "samples": samples,
-            "rounds": [list(times) for times in rounds],
-            "metrics": metrics,
-        }
-
-    def _checked_call(self, name: str) -> float:
+    def checked_call(self, name: str) -> float:
         """The first call is both the one that is checked and the warm-up."""
         self._on_step(f"checking {name}")
         seconds = self.first_call(name)

@@ -7,8 +7,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import IO, Any, cast
 
 import psutil
@@ -21,12 +21,12 @@ LOG_TAIL_BYTES = 1200
 
 
 class Worker:
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], python: str | None = None) -> None:
         self.environment = {**os.environ, **environment}
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
         # -P keeps a user's `random.py` in the current folder from shadowing a library.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker"],
+            [python or sys.executable, "-P", "-m", f"{__package__}.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -58,6 +58,16 @@ class Worker:
         if "status" in reply:
             raise CaseFailure(reply["status"], reply["message"])
         return reply["value"]
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        with suppress(psutil.Error):
+            psutil.Process(self._process.pid).suspend()
+        try:
+            yield
+        finally:
+            with suppress(psutil.Error):
+                psutil.Process(self._process.pid).resume()
 
     def close(self) -> None:
         """Ends the worker and whatever it started. An idle one may first tidy up."""
@@ -98,8 +108,8 @@ class Worker:
 class Seat:
     """Holds one worker at a time, and replaces it when it has died."""
 
-    def __init__(self, environment: Mapping[str, str]) -> None:
-        self.environment = {**os.environ, **environment}
+    def __init__(self, environment: Mapping[str, str], python: str | None = None) -> None:
+        self._environment, self._python = environment, python
         self._worker: Worker | None = None
 
     @property
@@ -109,8 +119,11 @@ class Seat:
     def worker(self) -> Worker:
         if self._worker is None or not self._worker.alive:
             self.close()
-            self._worker = Worker(self.environment)
+            self._worker = Worker(self._environment, self._python)
         return self._worker
+
+    def paused(self) -> AbstractContextManager[None]:
+        return self._worker.paused() if self._worker and self._worker.alive else nullcontext()
 
     def close(self) -> None:
         if self._worker is not None:

@@ -2,7 +2,8 @@
 
 import random
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 
 from ..experiments.interface import Round
 from .timer import Clock
@@ -14,6 +15,25 @@ ASSURED_ROUNDS = 12
 EXTRA_SECONDS = 8.0
 # Every look at the samples is a chance to stop on a fluke, so looks thin out as rounds add up.
 GROWTH_BETWEEN_LOOKS = 0.1
+# Workers are asked for to compare their medians, so each gets the assured rounds if they take no longer than this.
+SECONDS_FOR_A_MEDIAN = 1.0
+
+
+@dataclass(frozen=True)
+class Share:
+    """One worker's part in a case."""
+
+    worker: int = 0
+    workers: int = 1
+    # Whether the workers are to take no more samples between them than one would.
+    thrifty: bool = False
+
+    @property
+    def is_last(self) -> bool:
+        return self.worker + 1 >= self.workers
+
+
+ALONE = Share()
 
 
 def sample_rounds(
@@ -23,20 +43,30 @@ def sample_rounds(
     seed: int,
     repeats: int | None = None,
     clock: Clock = time.monotonic,
-) -> list[Round]:
-    shuffler = random.Random(seed)
+    share: Share = ALONE,
+) -> Iterator[Round]:
+    """Each round is played when it is asked for, so that another worker's can come between two."""
+    shuffler = random.Random(seed + share.worker)
+    rounds: list[Round] = []
 
-    def play(names: Collection[str], count: int) -> list[Round]:
-        orders = (shuffler.sample(sorted(names), len(names)) for _ in range(count))
-        return [{name: sample(name) for name in order} for order in orders]
+    def play(names: Collection[str], count: int) -> Iterator[Round]:
+        for _ in range(count):
+            rounds.append({name: sample(name) for name in shuffler.sample(sorted(names), len(names))})
+            yield rounds[-1]
 
     if repeats is not None:
-        return play(variants, repeats)
-    rounds = play(variants, FEWEST_ROUNDS)
-    deadline = clock() + EXTRA_SECONDS
-    while len(rounds) < MOST_ROUNDS and (len(rounds) < ASSURED_ROUNDS or clock() < deadline):
-        if not (wanted := in_doubt(rounds)):
+        yield from play(variants, len(range(share.worker, repeats, share.workers)))
+        return
+    start = clock()
+    yield from play(variants, 1 if share.thrifty and share.worker else FEWEST_ROUNDS)
+    wants_a_median = share.workers > 1 and not share.thrifty
+    while wants_a_median and len(rounds) < ASSURED_ROUNDS and clock() < start + SECONDS_FOR_A_MEDIAN:
+        yield from play(variants, 1)
+    # A thrifty worker stops once the answer would be settled if every worker took as many.
+    copies = share.workers if share.thrifty else 1
+    deadline = clock() + EXTRA_SECONDS / share.workers
+    while len(rounds) < MOST_ROUNDS and (len(rounds) * share.workers < ASSURED_ROUNDS or clock() < deadline):
+        if not (wanted := in_doubt(rounds * copies)):
             break
         count = max(1, int(len(rounds) * GROWTH_BETWEEN_LOOKS))
-        rounds += play(wanted, min(count, MOST_ROUNDS - len(rounds)))
-    return rounds
+        yield from play(wanted, min(count, MOST_ROUNDS - len(rounds)))

@@ -32,7 +32,7 @@ def simulate(times, noise, seed, *, drift=0.0, outliers=0.0, judge=None):
         return seconds
 
     judge = judge or judge_of(times)
-    rounds = sampling.sample_rounds(sample, times, judge.in_doubt, seed, clock=lambda: now)
+    rounds = list(sampling.sample_rounds(sample, times, judge.in_doubt, seed, clock=lambda: now))
     return judge.assess(rounds, fixed_count=False), rounds
 
 

@@ -1,5 +1,6 @@
 """A comparison for programs: one JSON document, or flat rows."""
 
+import json
 from dataclasses import asdict
 from typing import Any
 
@@ -7,6 +8,10 @@ from ...results.compare import Comparison, Contrast
 from ...results.compare.changes import CaseChange
 from ...results.model import FORMAT, Result
 from ...units import format_point
+
+
+def comparison_json(comparison: Comparison) -> str:
+    return json.dumps(comparison_document(comparison)) + "\n"
 
 
 def comparison_document(comparison: Comparison) -> dict[str, Any]:

@@ -103,6 +103,8 @@ def _differences(before: Result, after: Result) -> Iterator[str]:
         return
     if not (before.checked and after.checked):
         yield "an output was not checked"
+    if old.busy or new.busy:
+        yield "other programs were using the machine"
     if old.seed != new.seed:
         yield f"the seeds differ: {old.seed} → {new.seed}"
     if old.digest != new.digest if old.digest and new.digest else before.about.text != after.about.text:
