@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 
 from .chains import Split
@@ -199,10 +200,23 @@ class Search:
             yield from self.space.rewrites(term)
         yield from kernels[early:]
         if isinstance(term, Sum) or (isinstance(term, Product) and not self.space.steps.splitter.is_exhaustive(term)):
-            for paid in self.paid:
-                if type(paid) is type(term) and not paid.leaves & ~term.leaves:
-                    for part in dict.fromkeys((paid, paid.T)):
-                        yield from self._reusing(term, part)
+            # A paid part of a product starts or ends it.
+            clues = term.parts if isinstance(term, Sum) else (term.parts[0], term.parts[-1])
+            for part in dict.fromkeys(each for clue in clues for each in self._paid_by_end.get(clue, ())):
+                if type(part) is type(term):
+                    yield from self._reusing(term, part)
+
+    @cached_property
+    def _paid_by_end(self) -> dict[Term, list[Term]]:
+        index: dict[Term, list[Term]] = {}
+        for paid in self.paid:
+            for term in (paid, paid.T) if isinstance(paid, Sum | Product) else ():
+                # In a loop, the newest part is the one that tells two turns apart.
+                newest = max(term.parts, key=lambda part: part.serial)
+                for end in (newest,) if isinstance(term, Sum) else (term.parts[0], term.parts[-1]):
+                    index.setdefault(end, []).append(term)
+        self.space.tried += len(self.paid) // 2
+        return index
 
     def _reusing(self, term: Term, part: Term) -> Iterator[Step]:
         """Regroupings that the term's own steps leave out, and that expose a paid part."""
