@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from .errors import Position
+from .graph_inputs import FULL_SIZE, Extent
 from .text import Text
 from .wording import quoted
 
@@ -48,6 +49,10 @@ class InputSpec:
     position: Position
     format: str
     file: Path | None = None
+    shape: tuple[Extent, ...] = FULL_SIZE
+    # The least and the greatest that a tensor or a scalar is drawn from.
+    values: tuple[int, int] | None = None
+    pattern: str = "noise"
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .errors import Fault
 from .graph import IMAGE_FORMATS, GraphSpec, InputSpec, KernelSpec, Resolution
+from .graph_inputs import NUMBER_FORMATS, read_shape, read_values
 from .node import Node
 from .reading import items, name_fault, possible_names, read_outputs, read_threshold, section, string, text, words
 from .wording import choices_help, quoted
@@ -62,17 +63,21 @@ def _read_input(name: str, node: Node, folder: Path, faults: list[Fault]) -> Inp
     found = [name_fault(name, node.key_fault)]
     format_node = node.get("format") or node
     format = format_node.text.value.strip().upper()
-    if format not in IMAGE_FORMATS:
+    if format not in (formats := (*IMAGE_FORMATS, *NUMBER_FORMATS)):
         typed = format_node.text.value
-        found.append(format_node.fault(f"{quoted(typed)} is not an image format", choices_help(typed, IMAGE_FORMATS)))
+        found.append(format_node.fault(f"{quoted(typed)} is not an image format", choices_help(typed, formats)))
+    shape, values = read_shape(node, format, found), read_values(node, format, found)
     file = None
     if file_node := node.get("file"):
         file = (folder / file_node.text.value).absolute()
         # Path.is_file raises for a name that is too long.
         if not os.path.isfile(file):  # noqa: PTH113
             found.append(file_node.fault(f"{quoted(file_node.text.value)} is not a file", f"looked for {file}"))
+    if (pattern_node := node.get("pattern")) and (file or format in NUMBER_FORMATS):
+        found.append(pattern_node.key_fault("only an image with no file takes a pattern", "leave `pattern` out"))
     faults += filter(None, found)
-    return None if any(found) else InputSpec(name, node.key_position or node.position, format, file)
+    position, pattern = node.key_position or node.position, string(node, "pattern") or "noise"
+    return None if any(found) else InputSpec(name, position, format, file, shape, values, pattern)
 
 
 def _read_kernel(name: str, node: Node, faults: list[Fault]) -> KernelSpec | None:

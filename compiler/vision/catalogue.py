@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -34,6 +34,11 @@ class Evidence:
     has_exact_inputs: bool
     # The exact output again, with some of the node's parameters changed.
     recomputed: Callable[..., Any]
+    parameters: Parameters
+    # The valid region of the node's first input.
+    source: Region
+    # What the engine gave for the node's first output, if that is one of the graph's.
+    first: Any
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,12 @@ class Tolerance:
     levels: float = 0
     # The format's greatest value is next to its least.
     circular: bool = False
+    # If given, outputs of any other type must be exact.
+    dtype: str | None = field(default=None, kw_only=True)
+    # The share of the values that may lie further off.
+    outliers: float = 0
+    # Other ways to read the specification. The definition takes one as `reading`, and the whole output must follow it.
+    readings: tuple[Hashable, ...] = ()
     # For each output that is judged whole instead, such as a list of corners: what is wrong with it, or None.
     judges: tuple[Callable[[Evidence], str | None] | None, ...] = ()
 
@@ -57,6 +68,7 @@ class Argument:
     # `vx_image`, `vx_enum`, `vx_scalar`, `vx_threshold`, or a number's type such as `vx_int32`.
     ctype: str
     # `input` or `output` with an `index`; `parameter` with a `name`; or `parameters`, for an object made of them all.
+    # For a structure, also `size`.
     role: str
     index: int = 0
     name: str = ""
@@ -92,7 +104,7 @@ class Kernel:
     # The formats that each input accepts.
     inputs: Mapping[str, tuple[str, ...]]
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
-    # None for a kernel that a spec defines, which no OpenVX library has.
+    # None for a kernel that a spec defines, which no OpenVX library has; and empty for one that is a constant.
     vx_function: str | None = None
     vx_arguments: tuple[Argument, ...] = ()
     # What the OpenVX conformance suite allows, given the node's parameters.

@@ -9,7 +9,8 @@ from specc.schema.graph import GraphSpec, Resolution
 from ..syntax import parse_program, tree
 from ..syntax.walker import Unknown, Walker, suggestion
 from .catalogue import Kernel, Misuse, catalogue
-from .datatypes import Border, Image
+from .datatypes import Border
+from .declared import declared_type
 from .formulas import formula_kernel
 from .graph import Graph, Node, Value, pruned
 from .numbers import calculate, is_number
@@ -51,14 +52,8 @@ def graph_faults(spec: GraphSpec, resolutions: Sequence[Resolution]) -> list[Fau
 
 
 def _inputs(spec: GraphSpec, resolution: Resolution, border: Border, faults: list[Fault]) -> dict[str, Value]:
-    inputs = {}
-    for name, declared in spec.inputs.items():
-        image = Image(declared.format, resolution.width, resolution.height)
-        if image.splits_chroma:
-            message = f"{name} cannot be {image}: pairs of its pixels share their colour"
-            faults.append(Fault(declared.position, message, "use an even width and height"))
-        inputs[name] = Value.of(name, Data.unknown(image, border))
-    return inputs
+    types = {name: declared_type(declared, resolution, faults) for name, declared in spec.inputs.items()}
+    return {name: Value.of(name, Data.unknown(each, border)) for name, each in types.items()}
 
 
 def _kernels(spec: GraphSpec, faults: list[Fault]) -> dict[str, Kernel | None]:

@@ -1,8 +1,9 @@
 """Judges an engine's outputs by the exact ones."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,15 @@ class Reference:
 
     def compare(self, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance] = conformance) -> Comparison:
         """Within each output's valid region. Comparing nothing is a failure."""
+        first = self._compare(outputs, tolerance)
+        if first.ok:
+            return first
+        others = (
+            Reference(graph, self.inputs)._compare(outputs, tolerance) for graph in _readings(self.graph, tolerance)
+        )
+        return next((each for each in others if each.ok), first)
+
+    def _compare(self, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance]) -> Comparison:
         graph, error, compared = self.graph, 0.0, 0
         for value in graph.outputs:
             if value.name not in outputs or len(value.type.split(outputs[value.name])) != len(value.valid):
@@ -73,7 +83,12 @@ class Reference:
             low, high = (_within(end, layout, region) for end in self._envelope(tolerance)[index])
             difference = _difference(found, wanted, low > high)
             error = max(error, float(np.abs(difference).max()))
-            if cause := _outside(found, wanted, low, high, region) or _unproven(difference, wanted, low, high):
+            made = [value for value in graph.outputs if value.name == name]
+            nodes = pruned(graph.inputs, graph.nodes, made, graph.border).nodes
+            outliers = max(tolerance(node).outliers for node in nodes)
+            if cause := _outside(found, wanted, low, high, region, outliers) or _unproven(
+                difference, wanted, low, high
+            ):
                 return Comparison(False, f"{name} {cause}", error, compared)
         for value in graph.outputs:
             if value.name in judges and (cause := judges[value.name](self._evidence(value, outputs, tolerance))):
@@ -92,7 +107,9 @@ class Reference:
             ]
 
         is_exact = all(tolerance(each) == Tolerance() for each in before)
-        return Evidence(outputs[value.name], self.outputs[value.name], value.valid[0], is_exact, recomputed)
+        found, wanted = outputs[value.name], self.outputs[value.name]
+        source, first = node.inputs[0].valid[0], outputs.get(node.outputs[0].name)
+        return Evidence(found, wanted, value.valid[0], is_exact, recomputed, node.parameters, source, first)
 
     def _envelope(self, tolerance: Callable[[Node], Tolerance]) -> list[Range]:
         key = tuple(map(tolerance, self.graph.nodes))
@@ -100,6 +117,16 @@ class Reference:
             by_value = envelope(self.graph, self.inputs, tolerance)
             self._envelopes[key] = [interval for intervals in by_value.values() for interval in intervals]
         return self._envelopes[key]
+
+
+def _readings(graph: Graph, tolerance: Callable[[Node], Tolerance]) -> Iterator[Graph]:
+    """The graph in each other way that a library may read it. Nodes that offer the same choice make the same one."""
+    offered = {node: tolerance(node).readings for node in graph.nodes}
+    choices = list(dict.fromkeys(filter(None, offered.values())))
+    for picks in islice(product(*((None, *each) for each in choices)), 1, None):
+        picked = {choice: {"reading": pick} for choice, pick in zip(choices, picks, strict=True) if pick}
+        nodes = (replace(node, parameters={**node.parameters, **picked.get(own, {})}) for node, own in offered.items())
+        yield replace(graph, nodes=tuple(nodes))
 
 
 def _within(array: Any, layout: Layout, region: Region) -> Any:
@@ -114,9 +141,9 @@ def _difference(found: Any, wanted: Any, circular: Any) -> Any:
     return difference
 
 
-def _outside(found: Any, wanted: Any, low: Any, high: Any, region: Region) -> str | None:
+def _outside(found: Any, wanted: Any, low: Any, high: Any, region: Region, outliers: float) -> str | None:
     wrong = ~np.where(low > high, (found >= low) | (found <= high), (found >= low) & (found <= high))
-    if not wrong.any():
+    if wrong.sum() <= outliers * wrong.size:
         return None
     at = np.unravel_index(wrong.argmax(), wrong.shape)
     allowed = f" ({low[at]} to {high[at]} would do)" if low[at] != high[at] else ""

@@ -1,7 +1,7 @@
 """What flows along a graph's edges. A new sort of data is one subclass of DataType."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import prod
 from typing import Any, NamedTuple
 
@@ -120,11 +120,13 @@ class Image(DataType):
 
 @dataclass(frozen=True)
 class Array(DataType):
-    """Numbers that are no image: a `scalar`, a `distribution` or a `tensor`."""
+    """Numbers that are no image: a `scalar`, a `boolean`, a `distribution` or a `tensor`."""
 
     format: str
     dtype: str
     shape: tuple[int, ...] = ()
+    # For a graph's input, the least and the greatest of its seeded values.
+    drawn_from: tuple[int, int] | None = field(default=None, compare=False)
 
     @property
     def layouts(self) -> tuple[Layout, ...]:

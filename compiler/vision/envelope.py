@@ -57,7 +57,7 @@ def _unbroken(plane: Plane, interval: Range) -> Range:
 
 def _widened(plane: Plane, interval: Range, tolerance: Tolerance) -> Range:
     low, high = interval
-    if not (levels := tolerance.levels):
+    if not (levels := tolerance.levels) or tolerance.dtype not in (None, plane.layout.dtype):
         return low, high
     if plane.layout.dtype not in INTEGER_LIMITS:
         return low - levels, high + levels

@@ -21,6 +21,8 @@ INTEGER_LIMITS = {
     "int32": (-(2**31), 2**31 - 1),
     "uint32": (0, 2**32 - 1),
     "int64": (-(2**63), 2**63 - 1),
+    # Tensors are stored in it, but nothing is computed in it.
+    "int8": (-(2**7), 2**7 - 1),
 }
 
 
@@ -103,6 +105,8 @@ RULES: dict[str, Rule] = {
     "select": _select,
     "wrap": _wrap,
     "convert": lambda m, a: a,
+    # The one inexact rule: an index, which a library may be one away from.
+    "nearby": lambda m, a: (a[0] - 1, a[1] + 1),
     "arctan2": _arctan2,
     **{name: _rising(name) for name in ("minimum", "maximum", "sqrt", "floor", "trunc", "rint")},
 }

@@ -22,6 +22,8 @@ class Equivalent:
     tolerance: Callable[[Parameters], Tolerance]
     # Why it cannot compute this node, if it cannot.
     lacks: Callable[[Node], str | None]
+    # Whether `bind` takes the node first, for formats that the planes do not tell apart.
+    takes_node: bool = False
 
 
 _EQUIVALENTS: dict[str, Equivalent] = {}
@@ -31,9 +33,11 @@ def equivalent(
     kernel: str,
     tolerance: Tolerance | Callable[[Parameters], Tolerance] = EXACT,
     lacks: Callable[[Node], str | None] = lambda _: None,
+    takes_node: bool = False,
 ) -> Callable[[Binder], Binder]:
     def register(bind: Binder) -> Binder:
-        _EQUIVALENTS[kernel] = Equivalent(bind, tolerance if callable(tolerance) else lambda _: tolerance, lacks)
+        allowed = tolerance if callable(tolerance) else lambda _: tolerance
+        _EQUIVALENTS[kernel] = Equivalent(bind, allowed, lacks, takes_node)
         return bind
 
     return register
@@ -62,4 +66,5 @@ class NodeRoutine(InPlaceRoutine):
         node, graph = self._node, self._graph
         # One image may be several of a node's arguments.
         planes = flat(node.inputs, by_name(graph.inputs, inputs))
-        return equivalents()[node.kernel.name].bind(graph.border, *planes, *outputs, **node.parameters)
+        found = equivalents()[node.kernel.name]
+        return found.bind(*[node] * found.takes_node, graph.border, *planes, *outputs, **node.parameters)

@@ -17,14 +17,15 @@ _SQUARE = np.ones((3, 3), np.uint8)
 _ROUNDS = Tolerance(1)
 
 
-def _bordered(border: Border, bind: Callable[..., Call], image: Any, *outputs: Any) -> Call:
+def bordered(border: Border, bind: Callable[..., Call], image: Any, *outputs: Any, reach: int = 1) -> Call:
     """`bind` replicates the border. Few of OpenCV's filters take a constant, so the image is given one first."""
     if border.fill is None:
         return bind(image, *outputs)
     height, width = image.shape
-    padded, *results = (np.empty((height + 2, width + 2), each.dtype) for each in (image, *outputs))
-    pad = partial(cv2.copyMakeBorder, image, 1, 1, 1, 1, cv2.BORDER_CONSTANT, padded, border.fill)
-    crops = [partial(np.copyto, output, result[1:-1, 1:-1]) for output, result in zip(outputs, results, strict=True)]
+    padded, *results = (np.empty((height + 2 * reach, width + 2 * reach), each.dtype) for each in (image, *outputs))
+    pad = partial(cv2.copyMakeBorder, image, *[reach] * 4, cv2.BORDER_CONSTANT, padded, border.fill)
+    inside = (slice(reach, reach + height), slice(reach, reach + width))
+    crops = [partial(np.copyto, output, result[inside]) for output, result in zip(outputs, results, strict=True)]
     return in_turn([pad, bind(padded, *results), *crops])
 
 
@@ -32,7 +33,7 @@ def _filter(kernel: str, function: Callable[..., Any], *arguments: Any, rounds: 
     def bind(image: Any, output: Any) -> Call:
         return partial(function, image, *arguments, dst=output, **options)
 
-    equivalent(kernel, _ROUNDS if rounds else Tolerance())(lambda border, *planes: _bordered(border, bind, *planes))
+    equivalent(kernel, _ROUNDS if rounds else Tolerance())(lambda border, *planes: bordered(border, bind, *planes))
 
 
 _filter("box3x3", cv2.blur, (3, 3), rounds=True, borderType=cv2.BORDER_REPLICATE)
@@ -44,7 +45,7 @@ _filter("dilate3x3", cv2.dilate, _SQUARE, borderType=cv2.BORDER_REPLICATE)
 
 @equivalent("sobel3x3")
 def sobel3x3(border: Border, *planes: Any) -> Call:
-    return _bordered(
+    return bordered(
         border, lambda image, x, y: partial(cv2.spatialGradient, image, x, y, 3, cv2.BORDER_REPLICATE), *planes
     )
 

@@ -4,9 +4,8 @@ import ctypes
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
-from ...vision import datatypes
+from ...host.tables import remap_table
+from ...vision import datatypes, pyramids
 from ...vision.catalogue import Argument
 from ...vision.graph import Node, Value
 from ...vision.items import Items
@@ -16,9 +15,8 @@ from .context import Scope
 from .images import Image, Pyramid
 from .items import Count, ItemTable
 from .library import Handle
+from .structures import STRUCTURES, structure_argument
 
-HALVING, ORB_SCALE = 0.5, 0.8408964
-_FORMATS = {"uint8": "U8", "int16": "S16"}
 _NUMBERS: dict[str, Any] = {
     "vx_bool": ctypes.c_int32,
     "vx_int8": ctypes.c_int8,
@@ -43,20 +41,20 @@ def data_object(scope: Scope, value: Value, node: Node, virtual_in: Handle | Non
         return Image.create(scope, value.type, virtual_in)
     if isinstance(value.type, Items):
         return ItemTable(scope, value.type)
-    first, *others = value.type.layouts
+    if isinstance(made := value.type, pyramids.Pyramid):
+        return Pyramid(scope, made.pixels, made.width, made.height, made.levels, made.scale, virtual_in)
+    first = value.type.layouts[0]
     match value.type.format:
         case "scalar":
             return objects.scalar(scope, first.dtype)
+        case "boolean":
+            return objects.scalar(scope, "bool")
         case "distribution":
             offset, extent = node.parameters.get("offset", 0), node.parameters.get("range", 256)
             return objects.distribution(scope, first.shape[0], offset, extent)
         case "tensor":
             # Sixteen bits are Q7.8, the one fixed-point format that every library must have.
             return objects.tensor(scope, first.dtype, first.shape, 8 * (first.dtype == "int16"), virtual_in)
-        case "pyramid":
-            height, width = first.extents
-            scale = ORB_SCALE if others and others[0].extents[1] > (width + 1) // 2 else HALVING
-            return Pyramid(scope, _FORMATS[first.dtype], width, height, 1 + len(others), scale, virtual_in)
         case "count":
             return Count(scope)
     raise Unsupported(f"specc cannot hand {value.type} to an OpenVX library")
@@ -88,9 +86,10 @@ def _table(scope: Scope, node: Node, argument: Argument) -> Handle:
     return objects.table(scope, node.inputs[0].type.layouts[0].dtype, node.parameters[argument.name]).handle
 
 
-def _remap(scope: Scope, node: Node, argument: Argument) -> Handle:
-    points = np.asarray(node.parameters[argument.name])
-    return objects.remap(scope, *node.inputs[0].type.layouts[0].extents, points)
+def _remap(scope: Scope, node: Node, _: Argument) -> Handle:
+    source, target = (values[0].type.layouts[0].extents for values in (node.inputs, node.outputs))
+    points = remap_table(source, target, node.parameters["points"], node.parameters["distortion"])
+    return objects.remap(scope, *source, points)
 
 
 _PARAMETER_OBJECTS: dict[str, Callable[[Scope, Node, Argument], Handle]] = {
@@ -123,6 +122,8 @@ def bind_node(scope: Scope, node: Node, data: Mapping[Value, DataObject], immedi
             values = node.inputs if argument.role == "input" else node.outputs
             # An optional one that the node does without is NULL.
             return data[values[argument.index]].handle if argument.index < len(values) else None
+        if argument.ctype in STRUCTURES:
+            return structure_argument(argument.ctype, argument.role, node.parameters)
         if argument.ctype == "vx_enum":
             return argument.numbers[node.parameters[argument.name]]
         ctype = argument.holds if is_bare else argument.ctype

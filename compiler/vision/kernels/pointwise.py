@@ -21,16 +21,16 @@ from ..ranges import INTEGER_LIMITS
 from ..terms import Term, apply, distance, float32, maximum, minimum, saturate, select, to_float, to_integer, wrap
 
 _POLICIES = {"wrap": 0xA000, "saturate": 0xA001}
-_ROUNDINGS = {"to_zero": 0x12001, "to_nearest_even": 0x12002}
-_NARROW = {"wrap": wrap, "saturate": saturate}
+ROUNDINGS = {"to_zero": 0x12001, "to_nearest_even": 0x12002}
+NARROW = {"wrap": wrap, "saturate": saturate}
 
 _DEPTHS = ("U8", "S16")
 _BYTES = {"a": ("U8",), "b": ("U8",)}
 _NUMBERS = {"a": _DEPTHS, "b": _DEPTHS}
-_POLICY = Choice(_POLICIES, default="saturate")
-_OVERFLOW = {"policy": _POLICY, "to": Choice(_DEPTHS, default=None)}
+POLICY = Choice(_POLICIES, default="saturate")
+_OVERFLOW = {"policy": POLICY, "to": Choice(_DEPTHS, default=None)}
 _TWO = (vx_input(0), vx_input(1))
-_VX_POLICY = vx_enum("policy", _POLICIES)
+VX_POLICY = vx_enum("policy", _POLICIES)
 
 
 def _pixels(a: Data, b: Data) -> tuple[Term, Term]:
@@ -86,16 +86,30 @@ def max_(a: Data, b: Data) -> Data:
     return a.image(_shared_format(a, b), maximum(*_pixels(a, b)))
 
 
-@kernel("vxAddNode", (*_TWO, _VX_POLICY, vx_output()), _NUMBERS, _OVERFLOW)
+@kernel("vxAddNode", (*_TWO, VX_POLICY, vx_output()), _NUMBERS, _OVERFLOW)
 def add(a: Data, b: Data, policy: str, to: str | None) -> Data:
     left, right = _pixels(a, b)
-    return a.image(_result_format(a, b, to), left + right, _NARROW[policy])
+    return a.image(_result_format(a, b, to), left + right, NARROW[policy])
 
 
-@kernel("vxSubtractNode", (*_TWO, _VX_POLICY, vx_output()), _NUMBERS, _OVERFLOW)
+@kernel("vxSubtractNode", (*_TWO, VX_POLICY, vx_output()), _NUMBERS, _OVERFLOW)
 def subtract(a: Data, b: Data, policy: str, to: str | None) -> Data:
     left, right = _pixels(a, b)
-    return a.image(_result_format(a, b, to), left - right, _NARROW[policy])
+    return a.image(_result_format(a, b, to), left - right, NARROW[policy])
+
+
+def scaled_product(left: Term, right: Term, scale: float, rounding: str) -> Term:
+    product = left * right
+    mantissa, exponent = math.frexp(scale)
+    if scale.is_integer():
+        return product * int(scale)
+    if mantissa == 0.5 and rounding == "to_zero":
+        bits = 1 - exponent
+        if product.low >= 0:
+            return product >> bits
+        if bits < 31:
+            return select(product < 0, product + (2**bits - 1), product) >> bits
+    return to_integer(to_float(product, "float64") * scale, "trunc" if rounding == "to_zero" else "rint")
 
 
 def _scaling_tolerance(parameters: Parameters) -> Tolerance:
@@ -104,22 +118,14 @@ def _scaling_tolerance(parameters: Parameters) -> Tolerance:
 
 @kernel(
     "vxMultiplyNode",
-    (*_TWO, vx_scalar("scale", "vx_float32", True), _VX_POLICY, vx_enum("rounding", _ROUNDINGS), vx_output()),
+    (*_TWO, vx_scalar("scale", "vx_float32", True), VX_POLICY, vx_enum("rounding", ROUNDINGS), vx_output()),
     _NUMBERS,
-    {"scale": Real(0, 65536, default=1.0), "rounding": Choice(_ROUNDINGS, default="to_zero"), **_OVERFLOW},
+    {"scale": Real(0, 65536, default=1.0), "rounding": Choice(ROUNDINGS, default="to_zero"), **_OVERFLOW},
     tolerance=_scaling_tolerance,
 )
 def multiply(a: Data, b: Data, scale: float, rounding: str, policy: str, to: str | None) -> Data:
-    left, right = _pixels(a, b)
-    product = left * right
-    mantissa, exponent = math.frexp(scale)
-    if scale.is_integer():
-        scaled = product * int(scale)
-    elif mantissa == 0.5 and rounding == "to_zero" and product.low >= 0:
-        scaled = product >> 1 - exponent
-    else:
-        scaled = to_integer(to_float(product, "float64") * scale, "trunc" if rounding == "to_zero" else "rint")
-    return a.image(_result_format(a, b, to), scaled, _NARROW[policy])
+    scaled = scaled_product(*_pixels(a, b), scale, rounding)
+    return a.image(_result_format(a, b, to), scaled, NARROW[policy])
 
 
 @kernel(
@@ -135,14 +141,14 @@ def weighted_average(a: Data, b: Data, alpha: float) -> Data:
 
 @kernel(
     "vxConvertDepthNode",
-    (vx_input(), vx_output(), _VX_POLICY, vx_scalar("shift", "vx_int32", True)),
+    (vx_input(), vx_output(), VX_POLICY, vx_scalar("shift", "vx_int32", True)),
     {"image": _DEPTHS},
-    {"to": Choice(_DEPTHS), "policy": _POLICY, "shift": Integer(0, 7, default=0)},
+    {"to": Choice(_DEPTHS), "policy": POLICY, "shift": Integer(0, 7, default=0)},
 )
 def convert_depth(image: Data, to: str, policy: str, shift: int) -> Data:
     if to == image.format:
         raise Misuse(f"the image is {to} already", "leave this node out", "to")
-    return image.image(to, image.pixel * 2**shift if to == "S16" else image.pixel >> shift, _NARROW[policy])
+    return image.image(to, image.pixel * 2**shift if to == "S16" else image.pixel >> shift, NARROW[policy])
 
 
 _LEVEL = Integer(*INTEGER_LIMITS["int16"], default=None)
