@@ -26,6 +26,9 @@ from ..vision.catalogue import Tolerance
 from ..vision.graph import Graph, Node, by_name, flat
 from .base import FrameworkUnavailable
 
+# The mode in which an engine that has graphs makes none.
+IMMEDIATE_MODE = "immediate"
+
 
 class Way(StrEnum):
     """How a graph is handed to an engine."""
@@ -108,7 +111,7 @@ class Engine(ABC):
     # The module that must be importable.
     package: ClassVar[str]
     # In each of these three, the first is the default. A library without graphs has only `IMMEDIATE`.
-    modes: tuple[str, ...] = ("graph",)
+    modes: tuple[str, ...] = ("graph", IMMEDIATE_MODE)
     devices: tuple[str, ...] = ("cpu",)
     ways: tuple[Way, ...] = tuple(Way)
     capabilities: frozenset[Capability] = frozenset()
@@ -120,6 +123,8 @@ class Engine(ABC):
             raise ValueError(f"{self.name} has no mode {mode!r} for graphs; choose from {', '.join(self.modes)}")
         if self.device not in self.devices:
             raise FrameworkUnavailable(f"{self.name} runs on {' or '.join(self.devices)}, not on {device}")
+        if self.mode == IMMEDIATE_MODE:
+            self.ways = (Way.IMMEDIATE,)
 
     @property
     def positive_way(self) -> Way:

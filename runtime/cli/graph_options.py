@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from specc.schema import Resolution
+from specc.schema.graph import MAX_EXTENT
 
 from .options import parse_counts, parse_names, split_items
 
@@ -50,6 +51,10 @@ resolution_option = _list_option(
 )
 _OPTIONS = (
     resolution_option,
+    click.option("--width", type=click.IntRange(1, MAX_EXTENT), help="For graphs, in place of each resolution's."),
+    click.option("--height", type=click.IntRange(1, MAX_EXTENT), help="For graphs, in place of each resolution's."),
+    click.option("--iterations", type=click.IntRange(1), help="Time this many single runs of each graph."),
+    click.option("--warmup", type=click.IntRange(0), help="Untimed runs of each graph, besides those that check it."),
     click.option(
         "--openvx-lib",
         "openvx_libraries",

@@ -45,7 +45,12 @@ PRINTED_FIELDS = (
     metavar="F[:MODE],...",
     help="The frameworks to test; `specc list` shows them.  [default: numpy; halide for graphs]",
 )
-@click.option("--mode", type=str.lower, metavar="MODE", help="The mode of each framework that has it.")
+@click.option(
+    "--mode",
+    type=str.lower,
+    metavar="MODE",
+    help="The mode of each framework that has it; for graphs, graph, immediate or both.",
+)
 @device_option
 @dtype_option
 @click.option(
@@ -168,9 +173,13 @@ def run(
 
 
 def results_document(results: "list[Result]", run: str | None) -> str:
+    from ..experiments.graph.overview import coverage, scaling
     from ..results.model import FORMAT
     from ..results.scores import suite_scores
 
     printed = [{name: fields[name] for name in PRINTED_FIELDS} for fields in map(asdict, results)]
     scores = [asdict(score) for score in suite_scores(result for result in results if result.metrics)]
-    return json.dumps({"format": FORMAT, "run": run, "results": printed, "scores": scores})
+    document = {"format": FORMAT, "run": run, "results": printed, "scores": scores}
+    if covered := coverage(results):
+        document |= {"coverage": list(map(asdict, covered)), "scaling": list(map(asdict, scaling(results)))}
+    return json.dumps(document)

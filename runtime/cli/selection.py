@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from specc.schema import find_specs
 
 from ..errors import BadCall
 from ..experiments import load_experiment
+from ..experiments.graph.engines import mode_applies
 from ..experiments.graph.experiment import GraphExperiment
 from ..experiments.graph.selection import is_filtered, require_known_filters
 from ..experiments.interface import Experiment, Options, require_known_sizes
@@ -22,7 +24,7 @@ from .options import require_flags_apply
 
 
 def checked_options(flags: Mapping[str, Any]) -> Options:
-    options = Options(**flags)
+    options = _with_synonyms(Options(**flags))
     if not 0 < options.timeout < math.inf:
         raise BadCall(f"--timeout takes a positive number of seconds, not {options.timeout:g}")
     if max(options.threads, default=1) > usable_cores():
@@ -30,6 +32,16 @@ def checked_options(flags: Mapping[str, Any]) -> Options:
     if options.workers and options.repeats and options.repeats < options.workers:
         raise BadCall(f"--repeats {options.repeats} leaves some of --workers {options.workers} without a round")
     return options
+
+
+def _with_synonyms(options: Options) -> Options:
+    """openvx-mark's flags, as the general ones that they stand for."""
+    sizes = {name: [extent] for name, extent in (("width", options.width), ("height", options.height)) if extent}
+    for name in sizes.keys() & options.sizes.keys():
+        raise BadCall(f"--{name} and --size {name} both set the {name}: give one")
+    if options.iterations and options.repeats:
+        raise BadCall("--iterations and --repeats both set the number of samples: give one")
+    return replace(options, sizes={**options.sizes, **sizes}, repeats=options.iterations or options.repeats)
 
 
 def select_jobs(
@@ -81,5 +93,5 @@ def _require_frameworks_apply(experiments: Sequence[Experiment], jobs: Sequence[
     for name, _ in options.frameworks:
         if all(case.framework != name for _, case in jobs):
             raise BadCall(f"--framework {name} affects no spec here: it does not run {kinds} specs")
-    if options.mode and all(case.settings.mode != options.mode for _, case in jobs):
+    if options.mode and not any(mode_applies(options.mode, case) for _, case in jobs):
         raise BadCall(f"--mode {options.mode} applies to no framework here: `specc list` shows their modes")

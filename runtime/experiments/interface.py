@@ -42,6 +42,10 @@ class Options:
     feature_sets: Sequence[str] = ()
     categories: Sequence[str] = ()
     kernels: Sequence[str] = ()
+    iterations: int | None = None
+    warmup: int | None = None
+    width: int | None = None
+    height: int | None = None
     verify_only: bool = False
     diagnose: bool = False
 

@@ -94,7 +94,7 @@ def read(source: Source, document: object) -> list[Result]:
         settings = Settings("graph" if mode == "framework" else mode, "cpu", 0, None, "warm", library)
         point = _point(entries[0], fields.get("metrics", []))
         key = Key(ids.get(name, f"{TOOL}/{path_part(name)}"), "graph", "openvx", point, settings)
-        about = About(name, group=entries[0].category, feature_set=entries[0].feature_set)
+        about = About(name, group=entries[0].category, feature_set=entries[0].feature_set, category=entries[0].category)
         results.append(source.result(TOOL, key, created, about=about, provenance=provenance, **fields))
     return results
 

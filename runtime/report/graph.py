@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from rich.console import Console
 
 from ..experiments.graph.scenarios.base import resolution_name
-from ..experiments.graph.scores import suite_scores
+from ..experiments.graph.scores import INGREDIENTS, KERNEL_SETS, suite_scores
 from ..results.model import Metric, Result
 from ..results.scores import score_coverage
 from .pages import Pages
 from .summary import Column, Row, Table, grouped, side_by_side
 from .terminal import grid, plain, styled_outcome
+from .vision import coverage_rows, figure_text, print_coverage, print_rates, scaling_of
 
 
 @dataclass(frozen=True)
@@ -30,19 +31,32 @@ class ScoreLine:
     # Scored cases of its table that it does not cover, so that it cannot be compared as it stands.
     lacks: list[str]
 
+    @property
+    def is_rate(self) -> bool:
+        return self.name not in INGREDIENTS
+
+    @property
+    def is_category(self) -> bool:
+        return "." in self.name
+
 
 def case_title(row: Row) -> str:
     point = next(result.case for result in row.cells if result)
     return " ".join(filter(None, [str(point.get("scenario", "")), resolution_name(point)]))
 
 
-def figures(row: Row) -> list[Figure]:
+def figures(row: Row, table: Table) -> list[Figure]:
     """The scenario's own metrics, in the order of the engine that has most."""
     columns = [
         {each.name: each for each in result.metrics if "." not in each.name} if result else {} for result in row.cells
     ]
     units = {name: metric.unit for column in sorted(columns, key=len, reverse=True) for name, metric in column.items()}
-    return [Figure(name, unit, [_number(column.get(name)) for column in columns]) for name, unit in units.items()]
+    own = [Figure(name, unit, [_number(column.get(name)) for column in columns]) for name, unit in units.items()]
+    scalings = [
+        scaling_of(each, column.results) if each else None
+        for each, column in zip(row.cells, table.columns, strict=True)
+    ]
+    return [*own, Figure("scaling_efficiency", "×", list(map(figure_text, scalings)))] if any(scalings) else own
 
 
 def score_lines(table: Table, column: Column) -> list[ScoreLine]:
@@ -58,7 +72,7 @@ def score_lines(table: Table, column: Column) -> list[ScoreLine]:
 def _number(metric: Metric | None) -> str:
     if metric is None:
         return ""
-    return f"{metric.value:,.0f}" if abs(metric.value) >= 999.5 else f"{metric.value:.3g}"
+    return figure_text(metric.value)
 
 
 def _tables(results: Sequence[Result]) -> list[Table]:
@@ -68,7 +82,7 @@ def _tables(results: Sequence[Result]) -> list[Table]:
 
 
 def index_section(results: Sequence[Result], pages: Pages) -> str:
-    helpers = {"case_title": case_title, "figures": figures, "score_lines": score_lines}
+    helpers = {"case_title": case_title, "figures": figures, "score_lines": score_lines, "coverage_rows": coverage_rows}
     return pages.render("graph_section.html.j2", None, tables=_tables(results), **helpers)
 
 
@@ -80,22 +94,34 @@ def spec_files(results: Sequence[Result], pages: Pages) -> dict[str, str]:
 def print_results(results: Sequence[Result], out: Console) -> None:
     for table in _tables(results):
         out.print(plain(f"\n{table.caption}", "bold"))
-        made = grid("", "", *(column.title for column in table.columns))
-        for row in table.rows:
-            outcomes = [styled_outcome(result) if result and result.status != "ok" else "" for result in row.cells]
-            made.add_row(plain(f"{row.about.name}: {case_title(row)}", "bold"), "", *outcomes)
-            for figure in figures(row):
-                made.add_row(*map(plain, (f"  {figure.name}", figure.unit, *figure.cells)))
-        out.print(made)
+        scored = [row for row in table.rows if row.about.feature_set in KERNEL_SETS]
+        if others := [row for row in table.rows if row.about.feature_set not in KERNEL_SETS]:
+            _print_figures(table, others, out)
+        if scored:
+            print_rates(table, scored, out)
+            print_coverage(table, out)
         for column in table.columns:
             _print_column_notes(table, column, out)
+
+
+def _print_figures(table: Table, rows: Sequence[Row], out: Console) -> None:
+    made = grid("", "", *(column.title for column in table.columns))
+    for row in rows:
+        outcomes = [styled_outcome(result) if result and result.status != "ok" else "" for result in row.cells]
+        made.add_row(plain(f"{row.about.name}: {case_title(row)}", "bold"), "", *outcomes)
+        for figure in figures(row, table):
+            made.add_row(*map(plain, (f"  {figure.name}", figure.unit, *figure.cells)))
+    out.print(made)
 
 
 def _print_column_notes(table: Table, column: Column, out: Console) -> None:
     notes = []
     for line in score_lines(table, column):
-        notes.append(f"{line.name} {line.value:.3f} (ratios in its geometric mean: {len(line.covers)})")
-        notes += [f"  without {term}" for term in line.lacks]
+        value, terms = (f"{figure_text(line.value)} MP/s", "cases") if line.is_rate else (f"{line.value:.3f}", "ratios")
+        notes.append(
+            f"{'  ' * line.is_category}{line.name} {value} ({terms} in its geometric mean: {len(line.covers)})"
+        )
+        notes += [f"  without {term}" for term in line.lacks if not line.is_category]
     if scored := [result for result in column.results if suite_scores([result])]:
         notes.append(f"scored: {_cases(scored)}")
     if failed := [result for result in column.results if result.status not in ("ok", "skipped")]:

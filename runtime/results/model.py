@@ -86,6 +86,7 @@ class About:
     threshold: float | None = None
     # Of a graph that counts towards a Vision Score.
     feature_set: str | None = None
+    category: str | None = None
 
 
 @dataclass

@@ -1,85 +1,205 @@
-"""Times graphs on several engines, after checking each: python tests/benchmarks/graph_engines.py --help"""
+"""Times Halide beside OpenCV and a vendor's library (SPECC_OPENVX_LIB), after checking every output.
+
+python tests/benchmarks/graph_engines.py [PART...] --threads 2 --resolutions VGA,FHD
+"""
 
 import argparse
+import multiprocessing
+import os
 import random
 import statistics
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
+import psutil
+
+from specc.compiler import check_graph, compile_spec
 from specc.compiler.compiled_graph import graph_at
+from specc.compiler.targets.engine import Unsupported
 from specc.compiler.targets.engines import get_engine
+from specc.compiler.targets.hosted import allocate
+from specc.compiler.targets.openvx.library import CallFailed
 from specc.compiler.vision.comparison import Reference
-from specc.schema import Resolution
+from specc.compiler.vision.datatypes import Image, Layout
+from specc.compiler.vision.lowering import lower
+from specc.compiler.vision.planes import Stage
+from specc.runtime.experiments.graph.inputs import paint_inputs
+from specc.schema import Resolution, find_specs
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
-from random_graphs import FILTERS, graph_spec, noise
+from random_graphs import FILTERS, graph_spec, named_outputs, noise
 
-GRAPHS = {
-    "box_x4": "box3x3(box3x3(box3x3(box3x3(src))))",
-    "mixed_x4": "erode3x3(median3x3(box3x3(gaussian3x3(src))))",
-    "open": "dilate3x3(erode3x3(src))",
-    "edges": 'x, y = sobel3x3(src); threshold(convert_depth(magnitude(x, y), to="U8"), value=100)',
-    "polar": "x, y = sobel3x3(src); length = magnitude(x, y); angle = phase(x, y)",
-    "rejoin": "g = gaussian3x3(src); abs_diff(dilate3x3(median3x3(g)), erode3x3(box3x3(g)))",
-    "erode": "erode3x3(src)",
-    "not": "not_(src)",
+CHAINS = ("builtin:openvx/framework/dividend_box", "builtin:openvx/framework/dividend_mixed")
+SEVEN_DEEP = "box3x3(dilate3x3(gaussian3x3(median3x3(erode3x3(gaussian3x3(box3x3(src)))))))"
+UNTUNED = {
+    "rejoin": graph_spec("g = gaussian3x3(src); abs_diff(dilate3x3(median3x3(g)), erode3x3(box3x3(g)))"),
+    "shared image": graph_spec("add(subtract(dilate3x3(src), erode3x3(src)), abs_diff(src, gaussian3x3(src)))"),
+    "seven deep": graph_spec(SEVEN_DEEP),
+    "replicated": graph_spec("dilate3x3(box3x3(median3x3(gaussian3x3(src))))", border="replicate"),
 }
-OUTPUTS = {"polar": {"outputs": ["length", "angle"]}}
+SAMPLE_SECONDS = 0.004
 
 
-def seconds(call):
-    start = time.perf_counter()
+def seconds(call, clock=time.perf_counter):
+    start = clock()
     call()
-    return time.perf_counter() - start
+    return clock() - start
 
 
-def verified(stack, engine, graph, reference):
-    instance = stack.enter_context(engine.create(graph, engine.positive_way))
+def milliseconds(calls, options):
+    """They take turns. Each turn is one call to warm the caches, and then a few milliseconds of calls."""
+    samples = {name: [] for name in calls}
+    clock = time.thread_time if options.minima and options.threads == 1 else time.perf_counter
+    for _ in range(options.rounds):
+        for name, call in calls.items():
+            first = seconds(call, clock)
+            samples[name] += [seconds(call, clock) for _ in range(int(SAMPLE_SECONDS / first))] or [first]
+    return {name: (min if options.minima else statistics.median)(own) * 1e3 for name, own in samples.items()}
+
+
+def verified(stack, engine, reference):
+    instance = stack.enter_context(engine.create(reference.graph, engine.positive_way))
     verify = seconds(instance.verify)
     instance.write(reference.inputs)
     instance.process()
     comparison = reference.compare(instance.read(), engine.tolerance)
     if not comparison.ok:
-        raise SystemExit(f"{engine.name}: {comparison.message}")
+        raise ValueError(f"wrong: {comparison.message}")
     return instance, verify
 
 
-def throughput(engines, names, border, sizes):
-    """The engines take turns in 15 rounds of 20 calls."""
-    print(f"{'median ms (verify s)':<22}" + "".join(f"{engine.name:>18}" for engine in engines))
-    for name in names:
-        graph = graph_at(graph_spec(GRAPHS[name], border=border, **OUTPUTS.get(name, {})), sizes)
+def plain_copy(graph):
+    """For a pointwise graph: it moves as many bytes, half of them read and half written."""
+    values = (*graph.inputs, *graph.outputs)
+    if all(isinstance(value.type, Image) for value in values) and all(
+        isinstance(step, Stage) and all(read.is_centre for read in step.reads) for step in lower(graph).steps
+    ):
+        size = sum(allocate(layout).nbytes for value in values for layout in value.type.layouts) // 2
+        source, target = (allocate(Layout("uint8", (size,))) for _ in range(2))
+        source[...] = 1
+        return {"copy": lambda: np.copyto(target, source)}
+    return {}
+
+
+def side_by_side(paths, engines, sizes, options):
+    """Milliseconds by spec and engine. An engine that lacks a kernel, or gets it wrong, has none."""
+    rows = {}
+    for file in find_specs(paths):
+        spec = check_graph(file.path)
+        if options.only and spec.name not in options.only:
+            continue
+        try:
+            graph = graph_at(spec, sizes)
+        except ValueError as error:
+            print(f"  {spec.name}: {str(error).splitlines()[0]}", file=sys.stderr)
+            continue
+        reference, calls = Reference(graph, paint_inputs(graph, spec.inputs, 0, 0)), plain_copy(graph)
+        with ExitStack() as stack:
+            for engine in engines:
+                try:
+                    calls[engine.name] = verified(stack, engine, reference)[0].process
+                except (Unsupported, CallFailed, ValueError) as reason:
+                    print(f"  {spec.name} on {engine.name}: {reason}"[:160], file=sys.stderr)
+            rows[spec.name] = milliseconds(calls, options) | {"is_vision": spec.feature_set != "enhanced_vision"}
+        show(spec.name, rows[spec.name])
+    return rows
+
+
+def show(name, times):
+    cells = [f"{times[each]:.3f}" if each in times else "" for each in ("halide", "opencv", "openvx", "copy")]
+    print(f"{name:<32}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
+
+
+def speedups(rows, *peers):
+    """Of Halide, over the fastest of these peers that ran."""
+    return {
+        name: min(ran) / times["halide"]
+        for name, times in rows.items()
+        if "halide" in times and (ran := [times[peer] for peer in peers if peer in times])
+    }
+
+
+def summarise(title, ratios, least):
+    if ratios:
+        short = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items() if ratio < least) or "none"
+        print(
+            f"=> {title}: {statistics.geometric_mean(ratios.values()):.2f}× in geometric mean of {len(ratios)}, "
+            f"least {min(ratios.values()):.2f}×; below {least:.2f}×: {short}"
+        )
+
+
+def pipelines(engines, sizes, options):
+    rows = side_by_side(["builtin:openvx/pipelines", *CHAINS], engines, sizes, options)
+    summarise("against the faster peer", speedups(rows, "opencv", "openvx"), 1)
+    return {name: times for name, times in rows.items() if not name.startswith("GraphDividend")}
+
+
+def kernels(engines, sizes, options):
+    rows = side_by_side(["builtin:openvx/kernels"], engines, sizes, options)
+    summarise("against OpenCV", speedups(rows, "opencv"), 1 / 1.5)
+    summarise("against a plain copy", speedups(rows, "copy"), 1 / 1.5)
+    return rows
+
+
+def untuned(_, sizes, options):
+    """Through `compile_spec`, so each call also makes its outputs."""
+    rows = {}
+    for name, spec in UNTUNED.items():
+        calls, graph = {}, graph_at(spec, sizes)
         reference = Reference(graph, noise(graph))
-        with ExitStack() as stack:
-            built = [verified(stack, engine, graph, reference) for engine in engines]
-            samples = [[] for _ in engines]
-            for _ in range(15):
-                for (instance, _), own in zip(built, samples, strict=True):
-                    own += [seconds(instance.process) for _ in range(20)]
-        cells = [
-            f"{statistics.median(own) * 1e3:.3f} ({verify:.2f})"
-            for own, (_, verify) in zip(samples, built, strict=True)
-        ]
-        print(f"{name:<22}" + "".join(f"{cell:>18}" for cell in cells), flush=True)
+        for engine in ("halide", "opencv"):
+            compiled = compile_spec(spec, engine, sizes=sizes)
+            outputs = named_outputs(compiled, compiled.positive, reference.inputs)
+            assert reference.compare(outputs, compiled.engine.tolerance).ok
+            calls[engine] = lambda function=compiled.positive, inputs=reference.inputs: function(**inputs)
+        rows[name] = milliseconds(calls, options)
+        show(name, rows[name])
+    summarise("against OpenCV", speedups(rows, "opencv"), 2)
+    return {}
 
 
-def compile_times(engine, depths, sizes):
+def _growth_at_8k(threads):
+    """In a new process: its peak resident bytes during three runs, above those it had just before."""
+    engine = get_engine("halide")
+    engine.start(threads)
+    graph = graph_at(graph_spec(f"median3x3({SEVEN_DEEP})", border="replicate"), vars(Resolution.parse("8K")))
+    with engine.create(graph, engine.positive_way) as instance:
+        instance.verify()
+        instance.write({"src": np.broadcast_to(np.uint8(7), (4320, 7680))})
+        Path("/proc/self/clear_refs").write_text("5")
+        before = psutil.Process().memory_info().rss
+        for _ in range(3):
+            instance.process()
+        status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+        return int(status["VmHWM"].split()[0]) * 1024 - before
+
+
+def memory(_, options):
+    """Linux only. The output's pages are first touched by the run, so they are part of the growth."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        growth, image = pool.submit(_growth_at_8k, options.threads).result() / 2**20, 7680 * 4320 / 2**20
+    print(f"=> eight stencils at 8K: {growth - image:.1f} MiB beyond an input and an output of {image:.1f} MiB each")
+
+
+def compile_time(engine, options):
     """The filters are in a seeded order, so that no two groups share their code."""
-    for depth in depths:
+    for depth in options.depths:
         program = "\n".join(f"src = {name}(src)" for name in random.Random(0).choices(FILTERS, k=depth))
-        graph = graph_at(graph_spec(program, border="replicate"), sizes)
+        graph = graph_at(graph_spec(program, border="replicate"), vars(Resolution.parse("FHD")))
         with ExitStack() as stack:
-            _, verify = verified(stack, engine, graph, Reference(graph, noise(graph)))
-        print(f"{depth:>4} nodes: verified in {verify:.1f} s, {verify / depth * 1e3:.0f} ms a node", flush=True)
+            _, verify = verified(stack, engine, Reference(graph, noise(graph)))
+        print(f"=> {depth} nodes compile in {verify:.2f} s", flush=True)
 
 
-def overlap(engine, sizes):
-    graph = graph_at(graph_spec(GRAPHS["box_x4"], border="replicate"), sizes).chained(4)
+def overlap(engine, _):
+    graph = graph_at(find_specs(CHAINS[:1])[0].path, vars(Resolution.parse("FHD"))).chained(4)
     reference = Reference(graph, noise(graph))
     with ExitStack() as stack:
-        pair = [verified(stack, engine, graph, reference)[0] for _ in range(2)]
+        pair = [verified(stack, engine, reference)[0] for _ in range(2)]
 
         def together():
             for instance in pair:
@@ -89,28 +209,40 @@ def overlap(engine, sizes):
 
         rounds = [(seconds(lambda: [each.process() for each in pair]), seconds(together)) for _ in range(200)]
     in_turn, scheduled = (statistics.median(each) * 1e3 for each in zip(*rounds, strict=True))
-    print(f"two graphs of 16 nodes: {in_turn:.2f} ms in turn, {scheduled:.2f} ms scheduled together")
+    print(f"=> two graphs of 16 nodes: {in_turn:.2f} ms in turn, {scheduled:.2f} ms scheduled together")
+
+
+AT_EACH_RESOLUTION = {"pipelines": pipelines, "kernels": kernels, "untuned": untuned}
+ONCE = {"memory": memory, "compile": compile_time, "overlap": overlap}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--engines", default="halide,opencv", help="openvx reads SPECC_OPENVX_LIB")
-    parser.add_argument("--graphs", default=",".join(GRAPHS))
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(AT_EACH_RESOLUTION | ONCE)}")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--resolution", type=Resolution.parse, default="FHD")
-    parser.add_argument("--border", default="undefined")
-    parser.add_argument("--depths", type=int, nargs="+", help="time the first engine's verify on chains instead")
-    parser.add_argument("--overlap", action="store_true", help="time two scheduled graphs instead")
+    parser.add_argument("--resolutions", default="FHD")
+    parser.add_argument("--only", type=lambda text: text.split(","), help="the names of specs")
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--minima", action="store_true", help="for a busy machine; of CPU time, with one thread")
+    parser.add_argument("--depths", type=int, nargs="+", default=[4, 16, 64], help="of the chains to compile")
     options = parser.parse_args()
-    engines, sizes = [get_engine(name) for name in options.engines.split(",")], vars(options.resolution)
+    parts = options.parts or [*AT_EACH_RESOLUTION, *ONCE]
+    if unknown := set(parts).difference(AT_EACH_RESOLUTION, ONCE):
+        parser.error(f"there is no part {unknown.pop()}")
+    engines = [get_engine(name) for name in ("halide", "opencv", *["openvx"] * ("SPECC_OPENVX_LIB" in os.environ))]
     for engine in engines:
         engine.start(options.threads)
-    if options.depths:
-        compile_times(engines[0], options.depths, sizes)
-    elif options.overlap:
-        overlap(engines[0], sizes)
-    else:
-        throughput(engines, options.graphs.split(","), options.border, sizes)
+    for resolution in map(Resolution.parse, options.resolutions.split(",")):
+        rows = {}
+        for part in filter(AT_EACH_RESOLUTION.get, parts):
+            title = f"{part}, {resolution.name}, ms"
+            print(f"\n{title:<32}{'halide':>10}{'opencv':>10}{'openvx':>10}{'copy':>10}")
+            rows |= AT_EACH_RESOLUTION[part](engines, vars(resolution), options)
+        if "kernels" in parts:
+            scored = {name: times for name, times in rows.items() if times["is_vision"]}
+            summarise("Vision Score against the library's, on what both run", speedups(scored, "openvx"), 1)
+    for part in filter(ONCE.get, parts):
+        ONCE[part](engines[0], options)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ __all__ = ["FLAGS", "build", "listings", "load", "score_coverage", "start", "sui
 
 FLAGS = frozenset(
     {"frameworks", "mode", "sizes", "resolutions", "openvx_libraries", "chain_depths"}
-    | {"feature_sets", "categories", "kernels"}
+    | {"feature_sets", "categories", "kernels", "iterations", "warmup", "width", "height"}
 )
 
 

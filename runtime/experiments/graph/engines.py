@@ -1,17 +1,20 @@
 """From `--framework` and `--openvx-lib` to the engines that a run uses."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from specc.compiler.targets import FRAMEWORKS, FrameworkUnavailable
-from specc.compiler.targets.engine import Engine
+from specc.compiler.targets.engine import IMMEDIATE_MODE, Engine
 from specc.compiler.targets.engines import ENGINES, default_engine, get_engine
 from specc.compiler.targets.openvx import LIBRARY_VARIABLE, OpenVxEngine
 
 from ...errors import BadCall
 from ..interface import Case, Options
 
+# `--mode both` is graph mode and immediate mode.
+BOTH_MODES = "both"
 # Folders whose names say nothing of the vendor.
 _COMMON_FOLDERS = frozenset({"lib", "lib64", "bin", "build", "install", "release", "debug", "target", "linux", "x64"})
 
@@ -23,6 +26,10 @@ class Choice:
     device: str
     label: str | None
     library: str | None = None
+
+
+def mode_applies(asked: str, case: Case) -> bool:
+    return case.settings.mode in (Engine.modes if asked == BOTH_MODES else [asked])
 
 
 def chosen_engines(options: Options) -> list[Choice]:
@@ -37,17 +44,23 @@ def chosen_engines(options: Options) -> list[Choice]:
                 continue
             raise BadCall(f"there is no engine {name!r} for graphs: choose from {', '.join(ENGINES)}")
         engine = get_engine(name)
-        mode = own_mode or (options.mode if options.mode and options.mode in engine.modes else engine.modes[0])
-        if mode not in engine.modes:
-            raise BadCall(f"{name} has no mode {mode!r} for graphs: choose from {', '.join(engine.modes)}")
-        device = options.device or engine.devices[0]
+        modes, device = _modes(engine, own_mode, options.mode), options.device or engine.devices[0]
         if not isinstance(engine, OpenVxEngine):
-            chosen.append(Choice(name, mode, device, options.label))
+            chosen += [Choice(name, mode, device, options.label) for mode in modes]
             continue
         for path in _libraries(options, engine):
             label = ", ".join(filter(None, [options.label, library_label(path)]))
-            chosen.append(Choice(name, mode, device, label, str(path)))
+            chosen += [Choice(name, mode, device, label, str(path)) for mode in modes]
     return list(dict.fromkeys(chosen))
+
+
+def _modes(engine: Engine, own: str | None, common: str | None) -> Sequence[str]:
+    """The one after the framework's name must exist. `--mode` is for the engines that have it."""
+    if (own or common) == BOTH_MODES and IMMEDIATE_MODE in engine.modes:
+        return engine.modes
+    if own and own not in engine.modes:
+        raise BadCall(f"{engine.name} has no mode {own!r} for graphs: choose from {', '.join(engine.modes)}")
+    return [own or (common if common and common in engine.modes else engine.modes[0])]
 
 
 def _libraries(options: Options, engine: OpenVxEngine) -> list[Path]:
@@ -68,7 +81,8 @@ def library_label(path: Path) -> str:
 
 def engine_of(case: Case) -> Engine:
     """Raises FrameworkUnavailable."""
-    return get_engine(case.framework, case.settings.mode, case.settings.device, **case.details)
+    library = {"library": case.details["library"]} if "library" in case.details else {}
+    return get_engine(case.framework, case.settings.mode, case.settings.device, **library)
 
 
 def worker_environment(case: Case) -> dict[str, str]:

@@ -1,16 +1,20 @@
 """The runner's view of a graph spec: a case for each engine, scenario and resolution."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from specc.compiler import check_graph
 from specc.compiler.targets import FrameworkUnavailable
+from specc.compiler.targets.engine import IMMEDIATE_MODE
 from specc.compiler.targets.engines import default_engine, get_engine
 from specc.compiler.targets.openvx import OpenVxEngine
 from specc.compiler.vision.checker import build_graph, graph_faults
 from specc.compiler.vision.explanation import explain_graph
-from specc.schema import SpecError, SpecFile, spec_text
+from specc.schema import SpecError, SpecFile, find_specs, spec_text
 from specc.schema.graph import GraphSpec, Resolution
 
 from ...errors import BadCall
@@ -21,11 +25,17 @@ from .engines import chosen_engines, worker_environment
 from .judge import ScenarioJudge
 from .scenarios import SCENARIOS, Scenario
 from .scenarios.verify import DEFAULT_DEPTHS, NEW_PROCESS_ALLOCATOR, VERIFY_CHAIN
+from .scores import KERNEL_SETS
 from .selection import Tags, is_selected
 
 
 def spec_digest(path: Path, spec: GraphSpec) -> str:
     return digest_files([path, *(each.file for each in spec.inputs.values() if each.file)])
+
+
+@cache
+def _shipped_texts() -> frozenset[str]:
+    return frozenset(spec_text(file.path) for file in find_specs(["builtin:openvx"]))
 
 
 class GraphExperiment:
@@ -36,6 +46,9 @@ class GraphExperiment:
         self._path = file.path.absolute()
         self._id = file.id
         self.about = About(spec.name, spec.description, spec.group, spec_text(file.path))
+        # By its text, so that no other graph can change a Vision Score, whatever it is called and wherever it is.
+        if spec.feature_set in KERNEL_SETS and self.about.text in _shipped_texts():
+            self.about = replace(self.about, feature_set=spec.feature_set, category=spec.category)
 
     def summary(self) -> str:
         return ", ".join(self.spec.scenarios)
@@ -69,6 +82,7 @@ class GraphExperiment:
         if scenarios and (faults := graph_faults(self.spec, resolutions)):
             raise SpecError(faults)
         digest = spec_digest(self._path, self.spec)
+        sampling: dict[str, Any] = {"warmup": options.warmup or 0, "single_calls": bool(options.iterations)}
         return [
             Case(
                 spec=self._id,
@@ -79,11 +93,13 @@ class GraphExperiment:
                 path=str(self._path),
                 digest=digest,
                 seed=options.seed,
-                details={"library": engine.library} if engine.library else {},
+                details=sampling | ({"library": engine.library} if engine.library else {}),
             )
             for engine in chosen_engines(options)
             for threads in options.threads or [usable_cores()]
             for scenario in scenarios
+            # The framework scenarios compare the modes themselves.
+            if engine.mode != IMMEDIATE_MODE or not scenario.category
             for point in _points(scenario, resolutions, options)
         ]
 

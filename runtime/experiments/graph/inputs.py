@@ -1,15 +1,21 @@
 """Seeded images for a graph's inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from specc.compiler.vision.datatypes import Layout
-from specc.compiler.vision.graph import Graph, by_name
+from specc.compiler.vision.datatypes import Array, DataType, Image, Layout
+from specc.compiler.vision.graph import Graph
+from specc.compiler.vision.pyramids import Pyramid
+from specc.schema.graph import InputSpec
+
+from .pictures import from_file, in_format, scene
 
 Painter = Callable[[Layout, np.random.Generator], NDArray[Any]]
+# Each further scene is the last one moved so far down and across, like the next frame of a film.
+_MOTION = (1, 2)
 
 
 def noise(layout: Layout, random: np.random.Generator) -> NDArray[Any]:
@@ -27,6 +33,28 @@ def quadrants(layout: Layout, random: np.random.Generator) -> NDArray[Any]:
     return np.reshape(pixels, layout.shape)
 
 
-def paint_inputs(graph: Graph, painter: Painter, seed: int, frame: int) -> dict[str, Any]:
-    random = np.random.default_rng([seed, frame])
-    return by_name(graph.inputs, (painter(layout, random) for value in graph.inputs for layout in value.type.layouts))
+def paint_inputs(graph: Graph, declared: Mapping[str, InputSpec], seed: int, frame: int) -> dict[str, Any]:
+    """Frame 0 is the one that is timed. Any other differs from it, even where the input is a file."""
+    random, inputs, scenes = np.random.default_rng([seed, frame]), {}, 0
+    for value in graph.inputs:
+        own, type = declared.get(value.name), value.type
+        if own is None or not isinstance(type, Image) or (not own.file and own.pattern == "noise"):
+            inputs[value.name] = type.join(_planes(type, quadrants if frame else noise, random))
+        elif own.file and not frame:
+            inputs[value.name] = in_format(from_file(own.file, type.height, type.width), type)
+        else:
+            picture = scene(type.height, type.width, np.random.default_rng([seed, frame]))
+            inputs[value.name] = in_format(np.roll(picture, (scenes * _MOTION[0], scenes * _MOTION[1]), (0, 1)), type)
+            scenes += 1
+    return inputs
+
+
+def _planes(type: DataType, painter: Painter, random: np.random.Generator) -> list[NDArray[Any]]:
+    if isinstance(type, Pyramid) and type.drawn_from:
+        return [random.integers(*type.drawn_from, each.shape, np.dtype(each.dtype), True) for each in type.layouts]
+    if isinstance(type, Array) and type.drawn_from:
+        least, most = type.drawn_from
+        if type.dtype == "float32":
+            return [np.asarray(random.uniform(least, most, type.shape), type.dtype)]
+        return [np.asarray(random.integers(least, most, type.shape, endpoint=True), type.dtype)]
+    return [painter(layout, random) for layout in type.layouts]

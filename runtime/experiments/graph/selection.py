@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from ...errors import BadCall
 from ..interface import Options
+from .scores import KERNEL_SETS
 
-_KERNEL_SETS = ("vision", "enhanced_vision")
 FEATURE_SETS = {
-    **{name: (name,) for name in (*_KERNEL_SETS, "framework")},
-    "all": _KERNEL_SETS,
-    "everything": (*_KERNEL_SETS, "framework"),
+    **{name: (name,) for name in (*KERNEL_SETS, "framework")},
+    "all": KERNEL_SETS,
+    "everything": (*KERNEL_SETS, "framework"),
 }
 # openvx-mark runs the two halves of async_streaming as benchmarks of their own.
 _ALIASES = dict.fromkeys(("Async_Single_Box3x3_x4", "Async_Concurrent_Box3x3_x2"), "Async_Box3x3_x4")

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from specc.compiler import check_graph
-from specc.compiler.targets.engine import Engine, Unsupported
+from specc.compiler.targets.engine import Engine
 from specc.compiler.targets.openvx import OpenVxEngine
 from specc.compiler.vision.checker import build_graph
 
@@ -45,12 +45,13 @@ def build(case: Case) -> dict[str, Trial]:
     if spec_digest(path, spec) != case.digest:
         raise CaseFailure("error", "the spec or one of its files changed after the run began")
     graph = build_graph(spec, resolution_of(case.case) or spec.resolutions[0])
-    stage = Stage(engine, graph, case.case, case.seed, _cleanup)
+    stage = Stage(engine, graph, case.case, case.seed, _cleanup, spec.inputs)
     with as_case_failures():
-        if any(each.file for each in spec.inputs.values()):
-            raise Unsupported("inputs cannot be read from image files yet, and noise would not be what the spec says")
         variants = SCENARIOS[str(case.case["scenario"])].set_up(stage)
     for name, variant in variants.items():
         variant.name, variant.record.framework = name, engine.name
+        variant.warm_ups = case.details.get("warmup", 0)
+        if case.details.get("single_calls"):
+            variant.single_use = True
     next(iter(variants.values())).record.caveats += stage.skipped
     return variants

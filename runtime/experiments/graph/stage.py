@@ -11,10 +11,11 @@ from specc.compiler.targets.engine import Capability, Engine, Instance, Unsuppor
 from specc.compiler.targets.openvx import OpenVxEngine
 from specc.compiler.vision.comparison import Comparison, Reference
 from specc.compiler.vision.graph import Graph, flat
+from specc.schema.graph import InputSpec
 
 from ...errors import CaseFailure
 from ...results.model import Point
-from .inputs import noise, paint_inputs, quadrants
+from .inputs import paint_inputs
 
 
 def _is_same(array: Any, other: Any) -> bool:
@@ -24,22 +25,22 @@ def _is_same(array: Any, other: Any) -> bool:
 class Answers:
     """Two sets of inputs with their exact outputs: the one that is timed, and a new one to follow it."""
 
-    def __init__(self, graph: Graph, engine: Engine, seed: int) -> None:
+    def __init__(self, graph: Graph, engine: Engine, seed: int, declared: Mapping[str, InputSpec]) -> None:
         for value in graph.outputs:
             if any(region.empty for region in value.valid):
                 raise Unsupported(
                     f"{value.name} has no valid pixel to check at this size: use larger images, or a `border`"
                 )
-        self._graph, self._engine, self._seed = graph, engine, seed
+        self._graph, self._engine, self._seed, self._declared = graph, engine, seed, declared
         self._accepted: dict[Reference, tuple[list[Any], Comparison]] = {}
 
     @cached_property
     def timed(self) -> Reference:
-        return Reference(self._graph, paint_inputs(self._graph, noise, self._seed, 0))
+        return Reference(self._graph, paint_inputs(self._graph, self._declared, self._seed, 0))
 
     @cached_property
     def new(self) -> Reference:
-        return Reference(self._graph, paint_inputs(self._graph, quadrants, self._seed, 1))
+        return Reference(self._graph, paint_inputs(self._graph, self._declared, self._seed, 1))
 
     def compare(self, outputs: Mapping[str, Any], reference: Reference) -> Comparison:
         """Outputs that repeat the last good ones need no second look, so every sample can afford a check."""
@@ -79,15 +80,24 @@ class Loaded:
 
 
 class Stage:
-    def __init__(self, engine: Engine, graph: Graph, point: Point, seed: int, cleanup: ExitStack) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        graph: Graph,
+        point: Point,
+        seed: int,
+        cleanup: ExitStack,
+        declared: Mapping[str, InputSpec],
+    ) -> None:
         self.engine, self.graph, self.point, self.seed, self.cleanup = engine, graph, point, seed, cleanup
+        self._declared = declared
         # Sentences on the metrics that this engine cannot give.
         self.skipped: list[str] = []
         self._answers: dict[Graph, Answers] = {}
 
     def answers(self, graph: Graph) -> Answers:
         if graph not in self._answers:
-            self._answers[graph] = Answers(graph, self.engine, self.seed)
+            self._answers[graph] = Answers(graph, self.engine, self.seed, self._declared)
         return self._answers[graph]
 
     def load(self, way: Way | None = None, graph: Graph | None = None, cleanup: ExitStack | None = None) -> Loaded:

@@ -49,7 +49,7 @@ class Trial:
 
     `arrange` gives the timed call, `check` raises CaseFailure or gives the error, and `after` takes a sample's
     readings. `wind_down` ends what a call left running.
-    The graphs in `warm` run before each sample, for a call that cannot be made twice to warm itself.
+    The graphs in `warm` run before each sample that is a single call, as that cannot warm itself.
     """
 
     # An engine takes its memory when it verifies, so a call's peak would say nothing.
@@ -69,6 +69,8 @@ class Trial:
         self.record = VariantRecord()
         self.name = ""
         self.single_use = single_use
+        # Untimed runs between the check and the first sample.
+        self.warm_ups = 0
         self._arrange, self._check, self._after = arrange, check, after
         self.wind_down, self._warm = wind_down, warm
         self._is_checked = False
@@ -76,7 +78,7 @@ class Trial:
     def prepare(self) -> Call:
         with as_case_failures():
             # Not while it is being checked, as this run would leave the right output there.
-            for graph in self._warm if self._is_checked else ():
+            for graph in self._warm if self._is_checked and self.single_use else ():
                 graph.instance.process()
             call = self._arrange()
         # A library may refuse a call only once it is made. Later calls go without the wrapper.
@@ -95,6 +97,9 @@ class Trial:
         with as_case_failures():
             error = self._check(self)
         self._is_checked = True
+        for _ in range(self.warm_ups):
+            as_case_failures()(self.run_again)()
+            self.after_sample()
         return None if error is None else Accuracy(error, None)
 
 
@@ -130,7 +135,7 @@ def running(
         wind_down=wind_down,
         after=after,
         single_use=single_use,
-        warm=graphs if single_use else (),
+        warm=graphs,
     )
     trial.record.mode = graphs[0].way.value
     trial.record.kernels = [node.kernel.name for node in graphs[0].instance.graph.nodes]

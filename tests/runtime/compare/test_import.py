@@ -107,7 +107,9 @@ def test_numba_bench_has_one_sample_a_point(imported, tmp_path):
 
 def test_openvx_mark_keeps_its_scores_and_gets_no_samples(imported):
     results, scores = imported(MARK)
-    assert scores == pytest.approx({"vision_score": 200, "enhanced_vision_score": 7, "framework_score": 1.5})
+    rates = {"vision_score": 200, "enhanced_vision_score": 7}
+    by_category = {f"{name}.filters": rate for name, rate in rates.items()}
+    assert scores == pytest.approx({**rates, **by_category, "framework_score": 1.5})
     assert [result["status"] for result in results] == ["ok"] * 4 + ["wrong", "skipped", "ok"]
     assert results[-1]["spec"] == "specs/openvx/framework/async_streaming"
     assert not any(result["samples"] for result in results)
@@ -123,7 +125,7 @@ def test_imports_render_inside_the_folder_and_compare(cli, write, tmp_path, page
     cli("import", write(mark(entry("Box3x3", 200))), "-o", "faster")
     (contrast,) = json.loads(cli("compare", "deep/out", "faster", "--json").stdout)["comparisons"]
     assert contrast["geometric_mean"] == {"ratio": pytest.approx(0.5), "interval": None, "cases": 1}
-    (score,) = contrast["suites"][0]["scores"]
+    score, _ = contrast["suites"][0]["scores"]
     assert (score["before"], score["after"]) == pytest.approx((100, 200))
 
 

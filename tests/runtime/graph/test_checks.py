@@ -88,7 +88,7 @@ def set_up():
 
         def variants(scenario, instance, depths="1,2", side=40, spec=SPEC):
             graph = graph_at(spec, {"width": side, "height": side})
-            return SCENARIOS[scenario].set_up(Stage(Made(instance), graph, {"depths": depths}, 0, cleanup))
+            return SCENARIOS[scenario].set_up(Stage(Made(instance), graph, {"depths": depths}, 0, cleanup, {}))
 
         yield variants
 

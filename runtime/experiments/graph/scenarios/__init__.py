@@ -1,10 +1,11 @@
 """What can be measured of a graph. A new scenario is one `Scenario` here, and its name in the graph schema."""
 
 from .base import Scenario
-from .dividends import GRAPH_DIVIDEND, PARALLEL_BRANCHES, THROUGHPUT
+from .dividends import GRAPH_DIVIDEND, PARALLEL_BRANCHES
 from .extensions import NN_GRAPH, PIPELINED_STREAMING
 from .overheads import CONTEXT_LIFECYCLE, MAP_UNMAP, USER_KERNEL_OVERHEAD
 from .scheduling import ASYNC_STREAMING, DETERMINISM_UNDER_LOAD
+from .throughput import THROUGHPUT
 from .verify import VERIFY_CHAIN
 
 SCENARIOS = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import fmean, median, stdev
 from typing import TYPE_CHECKING
 
 from specc.schema.graph import Resolution
@@ -26,6 +26,12 @@ def resolution_of(point: Point) -> Resolution | None:
 def resolution_name(point: Point) -> str:
     resolution = resolution_of(point)
     return resolution.name if resolution else ""
+
+
+def megapixels(point: Point) -> float:
+    resolution = resolution_of(point)
+    assert resolution is not None
+    return resolution.width * resolution.height / 1e6
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,12 @@ def duration(name: str, seconds: float) -> Metric:
 
 def gain(name: str, slower: float, faster: float) -> Metric:
     return Metric(name, slower / faster, "×", True)
+
+
+def variation(name: str, samples: Sequence[float]) -> Metric | str:
+    if len(samples) < 2:
+        return f"no {name}: it takes at least two samples"
+    return Metric(name, 100 * stdev(samples) / fmean(samples), "%", False)
 
 
 def count(name: str, value: float) -> Metric:

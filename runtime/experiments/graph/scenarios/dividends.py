@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 from specc.compiler.targets.engine import Instance, Way
 from specc.compiler.vision.graph import Graph
 
-from ....results.model import Metric
 from ..variants import Readings, Trial, processing
-from .base import Figures, Scenario, Timings, count, duration, gain, resolution_of
+from .base import Figures, Scenario, Timings, count, duration, gain
 
 if TYPE_CHECKING:
     from ..stage import Stage
@@ -21,21 +20,6 @@ WHOLE_GRAPH_SHARE = 0.9
 COUNTER_SLACK = 3.0
 # A speed-up this far above the number of threads is not parallelism.
 MERGING_EVIDENCE = 1.1
-
-
-def _throughput_variants(stage: "Stage") -> dict[str, Trial]:
-    ways = {"positive": stage.engine.positive_way, "negative": stage.engine.negative_way}
-    return {name: processing(stage.load(way)) for name, way in ways.items()}
-
-
-def _throughput(times: Timings) -> Figures:
-    resolution = resolution_of(times.point)
-    assert resolution is not None
-    yield Metric("megapixels_per_sec", resolution.width * resolution.height / 1e6 / times["positive"], "MP/s", True)
-    yield duration("graph_ms", times["positive"])
-    if times.variants["positive"].mode != times.variants["negative"].mode:
-        yield duration("sum_nodes_ms", times["negative"])
-        yield gain("fusion_speedup", times["negative"], times["positive"])
 
 
 def _node_counters(instance: Instance) -> Readings:
@@ -152,7 +136,6 @@ def _branches(times: Timings) -> Figures:
             yield "the branches gain more than threads can give: the engine shares work between them, as they are alike"
 
 
-THROUGHPUT = Scenario("throughput", None, "megapixels a second", _throughput_variants, _throughput)
 GRAPH_DIVIDEND = Scenario(
     "graph_dividend",
     "framework_dividend",

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from statistics import fmean, stdev
 from typing import TYPE_CHECKING
 
 from specc.compiler.targets.engine import Capability, Instance
@@ -12,7 +11,7 @@ from ....errors import CaseFailure
 from ....measure.timer import time_calls
 from ....results.model import Metric
 from ..variants import Call, Readings, Trial, check_outputs, its_process, running, settle
-from .base import Figures, Scenario, Timings, count, duration, gain
+from .base import Figures, Scenario, Timings, count, duration, gain, variation
 
 if TYPE_CHECKING:
     from ..stage import Loaded, Stage
@@ -170,10 +169,7 @@ def _load(times: Timings) -> Figures:
     for name, samples in times.samples.items():
         yield duration(f"{name}_ms", times[name])
         yield duration(f"{name}_worst_ms", max(samples))
-        if len(samples) > 1:
-            yield Metric(f"{name}_cv_percent", 100 * stdev(samples) / fmean(samples), "%", False)
-        else:
-            yield f"no {name}_cv_percent: it takes at least two samples"
+        yield variation(f"{name}_cv_percent", samples)
     yield Metric("load_slowdown", times["loaded"] / times["quiet"], "×", False)
 
 
