@@ -12,6 +12,7 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ from specc.compiler.vision.datatypes import Image, Layout
 from specc.compiler.vision.lowering import lower
 from specc.compiler.vision.planes import Stage
 from specc.runtime.experiments.graph.inputs import paint_inputs
-from specc.schema import Resolution, find_specs
+from specc.schema import Resolution, SpecError, find_specs
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 from random_graphs import FILTERS, graph_spec, named_outputs, noise
@@ -41,7 +42,11 @@ UNTUNED = {
     "seven deep": graph_spec(SEVEN_DEEP),
     "replicated": graph_spec("dilate3x3(box3x3(median3x3(gaussian3x3(src))))", border="replicate"),
 }
-SAMPLE_SECONDS = 0.004
+SHIPPED = {"pipelines": ["builtin:openvx/pipelines", *CHAINS], "kernels": ["builtin:openvx/kernels"]}
+COLUMNS = ("halide", "opencv", "openvx", "copy")
+TURN_SECONDS = 0.004
+# A slow call gets no further turn once it has had this long.
+MOST_SECONDS = 0.25
 
 
 def seconds(call, clock=time.perf_counter):
@@ -56,9 +61,14 @@ def milliseconds(calls, options):
     clock = time.thread_time if options.minima and options.threads == 1 else time.perf_counter
     for _ in range(options.rounds):
         for name, call in calls.items():
-            first = seconds(call, clock)
-            samples[name] += [seconds(call, clock) for _ in range(int(SAMPLE_SECONDS / first))] or [first]
+            if sum(samples[name]) < MOST_SECONDS:
+                first = seconds(call, clock)
+                samples[name] += [seconds(call, clock) for _ in range(int(TURN_SECONDS / first))] or [first]
     return {name: (min if options.minima else statistics.median)(own) * 1e3 for name, own in samples.items()}
+
+
+def time_parts(parts, options):
+    return {part: {name: milliseconds(calls, options) for name, calls in own.items()} for part, own in parts.items()}
 
 
 def verified(stack, engine, reference):
@@ -85,33 +95,36 @@ def plain_copy(graph):
     return {}
 
 
-def side_by_side(paths, engines, sizes, options):
-    """Milliseconds by spec and engine. An engine that lacks a kernel, or gets it wrong, has none."""
-    rows = {}
-    for file in find_specs(paths):
-        spec = check_graph(file.path)
-        if options.only and spec.name not in options.only:
-            continue
+def shipped(part):
+    return [check_graph(file.path) for file in find_specs(SHIPPED[part])]
+
+
+def shipped_calls(stack, spec, engines, sizes):
+    """By engine. One that lacks a kernel, or gets it wrong, has none."""
+    try:
+        graph = graph_at(spec, sizes)
+    except SpecError as error:
+        print(f"{spec.name}: {str(error).splitlines()[0]}", file=sys.stderr)
+        return {}
+    reference, calls = Reference(graph, paint_inputs(graph, spec.inputs, 0, 0)), plain_copy(graph)
+    for engine in engines:
         try:
-            graph = graph_at(spec, sizes)
-        except ValueError as error:
-            print(f"  {spec.name}: {str(error).splitlines()[0]}", file=sys.stderr)
-            continue
-        reference, calls = Reference(graph, paint_inputs(graph, spec.inputs, 0, 0)), plain_copy(graph)
-        with ExitStack() as stack:
-            for engine in engines:
-                try:
-                    calls[engine.name] = verified(stack, engine, reference)[0].process
-                except (Unsupported, CallFailed, ValueError) as reason:
-                    print(f"  {spec.name} on {engine.name}: {reason}"[:160], file=sys.stderr)
-            rows[spec.name] = milliseconds(calls, options) | {"is_vision": spec.feature_set != "enhanced_vision"}
-        show(spec.name, rows[spec.name])
-    return rows
+            calls[engine.name] = verified(stack, engine, reference)[0].process
+        except (Unsupported, CallFailed, ValueError) as reason:
+            print(f"{spec.name} on {engine.name}: {reason}", file=sys.stderr)
+    return calls
 
 
-def show(name, times):
-    cells = [f"{times[each]:.3f}" if each in times else "" for each in ("halide", "opencv", "openvx", "copy")]
-    print(f"{name:<32}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
+def untuned_calls(spec, sizes):
+    """Through `compile_spec`, so each call also makes its outputs."""
+    calls, graph = {}, graph_at(spec, sizes)
+    reference = Reference(graph, noise(graph))
+    for engine in ("halide", "opencv"):
+        compiled = compile_spec(spec, engine, sizes=sizes)
+        outputs = named_outputs(compiled, compiled.positive, reference.inputs)
+        assert reference.compare(outputs, compiled.engine.tolerance).ok
+        calls[engine] = partial(compiled.positive, **reference.inputs)
+    return calls
 
 
 def speedups(rows, *peers):
@@ -132,34 +145,30 @@ def summarise(title, ratios, least):
         )
 
 
-def pipelines(engines, sizes, options):
-    rows = side_by_side(["builtin:openvx/pipelines", *CHAINS], engines, sizes, options)
-    summarise("against the faster peer", speedups(rows, "opencv", "openvx"), 1)
-    return {name: times for name, times in rows.items() if not name.startswith("GraphDividend")}
-
-
-def kernels(engines, sizes, options):
-    rows = side_by_side(["builtin:openvx/kernels"], engines, sizes, options)
-    summarise("against OpenCV", speedups(rows, "opencv"), 1 / 1.5)
-    summarise("against a plain copy", speedups(rows, "copy"), 1 / 1.5)
-    return rows
-
-
-def untuned(_, sizes, options):
-    """Through `compile_spec`, so each call also makes its outputs."""
-    rows = {}
-    for name, spec in UNTUNED.items():
-        calls, graph = {}, graph_at(spec, sizes)
-        reference = Reference(graph, noise(graph))
-        for engine in ("halide", "opencv"):
-            compiled = compile_spec(spec, engine, sizes=sizes)
-            outputs = named_outputs(compiled, compiled.positive, reference.inputs)
-            assert reference.compare(outputs, compiled.engine.tolerance).ok
-            calls[engine] = lambda function=compiled.positive, inputs=reference.inputs: function(**inputs)
-        rows[name] = milliseconds(calls, options)
-        show(name, rows[name])
-    summarise("against OpenCV", speedups(rows, "opencv"), 2)
-    return {}
+def side_by_side(parts, engines, resolution, options):
+    """Everything is compiled and checked before anything is timed."""
+    sizes, calls, scored = vars(resolution), {}, set()
+    with ExitStack() as stack:
+        for part in filter(SHIPPED.get, parts):
+            specs = [spec for spec in shipped(part) if not options.only or spec.name in options.only]
+            calls[part] = {spec.name: shipped_calls(stack, spec, engines, sizes) for spec in specs}
+            scored |= {spec.name for spec in specs if spec.feature_set == "vision"}
+        if "untuned" in parts:
+            calls["untuned"] = {name: untuned_calls(spec, sizes) for name, spec in UNTUNED.items()}
+        times = time_parts(calls, options)
+    for part, rows in times.items():
+        print(f"\n{f'{part}, {resolution.name}, ms':<32}" + "".join(f"{each:>10}" for each in COLUMNS))
+        for name, row in rows.items():
+            print(f"{name:<32}" + "".join(f"{row[each]:10.3f}" if each in row else " " * 10 for each in COLUMNS))
+    pipelines, kernels, untuned = (times.get(part, {}) for part in ("pipelines", "kernels", "untuned"))
+    summarise("pipelines and chains, against the faster peer", speedups(pipelines, "opencv", "openvx"), 1)
+    summarise("kernels, against OpenCV", speedups(kernels, "opencv"), 1 / 1.5)
+    summarise("pointwise kernels, against a plain copy", speedups(kernels, "copy"), 1 / 1.5)
+    summarise("untuned graphs, against OpenCV", speedups(untuned, "opencv"), 2)
+    if kernels:
+        # Over the same cases, the ratio of two Vision Scores is the geometric mean of the ratios of their times.
+        rows = {name: row for name, row in (pipelines | kernels).items() if name in scored}
+        summarise("Vision Score, against the library's on what both run", speedups(rows, "openvx"), 1)
 
 
 def _growth_at_8k(threads):
@@ -212,13 +221,13 @@ def overlap(engine, _):
     print(f"=> two graphs of 16 nodes: {in_turn:.2f} ms in turn, {scheduled:.2f} ms scheduled together")
 
 
-AT_EACH_RESOLUTION = {"pipelines": pipelines, "kernels": kernels, "untuned": untuned}
+AT_EACH_RESOLUTION = (*SHIPPED, "untuned")
 ONCE = {"memory": memory, "compile": compile_time, "overlap": overlap}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(AT_EACH_RESOLUTION | ONCE)}")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join([*AT_EACH_RESOLUTION, *ONCE])}")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--resolutions", default="FHD")
     parser.add_argument("--only", type=lambda text: text.split(","), help="the names of specs")
@@ -233,14 +242,7 @@ def main():
     for engine in engines:
         engine.start(options.threads)
     for resolution in map(Resolution.parse, options.resolutions.split(",")):
-        rows = {}
-        for part in filter(AT_EACH_RESOLUTION.get, parts):
-            title = f"{part}, {resolution.name}, ms"
-            print(f"\n{title:<32}{'halide':>10}{'opencv':>10}{'openvx':>10}{'copy':>10}")
-            rows |= AT_EACH_RESOLUTION[part](engines, vars(resolution), options)
-        if "kernels" in parts:
-            scored = {name: times for name, times in rows.items() if times["is_vision"]}
-            summarise("Vision Score against the library's, on what both run", speedups(scored, "openvx"), 1)
+        side_by_side(parts, engines, resolution, options)
     for part in filter(ONCE.get, parts):
         ONCE[part](engines[0], options)
 

@@ -9,7 +9,7 @@ from typing import Any
 import halide as hl
 
 from ...vision.terms import Term, fold
-from .directions import direction, rounded_direction
+from .polar import direction, root, rounded_direction, rounded_root
 
 Expr = Any
 TYPES = {
@@ -123,6 +123,8 @@ def expressions(terms: Sequence[Term], x: Expr, y: Expr, read: Callable[[Term, E
                 return hl.cast(own, hl.widening_mul(hl.cast(own, operands[0]), number(factor, "uint16")) >> 16)
             case "convert" if gradient := rounded_direction(term):
                 return hl.cast(own, direction(gradient, expressions(gradient, x, y, read), number))
+            case "convert" if square := rounded_root(term):
+                return hl.cast(own, root(*expressions(square, x, y, read)))
             case "less":
                 return hl.cast(own, operands[0]) < hl.cast(own, operands[1])
         return hl.cast(own, _OPERATIONS[term.operation](*(hl.cast(own, each) for each in operands)))

@@ -135,6 +135,10 @@ def multiply(a: Data, b: Data, scale: float, rounding: str, policy: str, to: str
     {"alpha": Real(0, 1)},
 )
 def weighted_average(a: Data, b: Data, alpha: float) -> Data:
+    if (share := float(alpha) * 256).is_integer():
+        # Single precision then rounds nothing, so 16-bit integers give the same.
+        left, right = _pixels(a, b)
+        return a.image("U8", left * int(share) + right * int(256 - share) >> 8)
     left, right = (to_float(pixel, "float32") for pixel in _pixels(a, b))
     return a.image("U8", to_integer(right * float32(1 - alpha) + left * alpha, "trunc"), saturate)
 

@@ -1,4 +1,4 @@
-"""A gradient's direction in 256ths of a turn, exactly. Halide's own arctangent calls the C library for each pixel."""
+"""A gradient's rounded length and direction: the same results as their definitions, in narrower types."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -18,19 +18,40 @@ _TURN = 27146
 _PRECISIONS = {1020: ("float32", 4), 2**15: ("float64", 7)}
 
 
-def rounded_direction(term: Term) -> tuple[Term, Term] | None:
+def _inside(term: Term, *layers: tuple[str, float | None]) -> Sequence[Term]:
+    """The integers that the term makes into doubles, puts through these operations, and truncates. Else none.
+
+    The layers go from the outside in, each with its constant second operand if it has one.
+    """
+    if term.operation != "convert" or term.is_float:
+        return ()
+    for operation, number in layers:
+        term = term.operands[0]
+        if term.operation != operation or term.dtype != "float64":
+            return ()
+        if number and {term.operands[1].low, term.operands[1].high} != {number}:
+            return ()
+    if any(each.operation != "convert" or each.operands[0].is_float for each in term.operands):
+        return ()
+    return [each.operands[0] for each in term.operands]
+
+
+def rounded_direction(term: Term) -> Sequence[Term]:
     """The y and the x, if the term is floor(arctan2(y, x) · 128 / π + 256.5) of 16-bit integers."""
-    inner = term
-    for operation, number in (("convert", None), ("add", 256.5), ("multiply", _STEPS_A_RADIAN)):
-        if inner.operation != operation or (number and {inner.operands[1].low, inner.operands[1].high} != {number}):
-            return None
-        inner = inner.operands[0]
-    if term.is_float or inner.operation != "arctan2" or inner.dtype != "float64":
-        return None
-    if any(each.operation != "convert" for each in inner.operands):
-        return None
-    y, x = (each.operands[0] for each in inner.operands)
-    return (y, x) if all(not each.is_float and -(2**15) <= each.low <= each.high < 2**15 for each in (y, x)) else None
+    gradient = _inside(term, ("add", 256.5), ("multiply", _STEPS_A_RADIAN), ("arctan2", None))
+    return gradient if all(-(2**15) <= each.low <= each.high < 2**15 for each in gradient) else ()
+
+
+def rounded_root(term: Term) -> Sequence[Term]:
+    """The square, if the term is floor(√square + 0.5) of an integer up to 2³¹."""
+    return [each for each in _inside(term, ("add", 0.5), ("sqrt", None)) if 0 <= each.low <= each.high <= 2**31]
+
+
+def root(square: Expr) -> Expr:
+    """Single precision finds the whole number below, or one so near the root that it is the answer."""
+    square = hl.u32(square)
+    below = hl.u32(hl.i32(hl.sqrt(hl.f32(hl.i32(hl.min(square, hl.u32(2**31 - 1)))))))
+    return hl.i32(hl.select(square > below * below + below, below + hl.u32(1), below))
 
 
 def direction(gradient: Sequence[Term], values: Sequence[Expr], number: Callable[[float, str], Expr]) -> Expr:
