@@ -91,7 +91,7 @@ class Bench:
         station = self._stations[variant]
         record = station.variant.record
         crowded = [CROWDED] if station.crowd.mostly_crowded else []
-        return asdict(replace(record, caveats=[*record.caveats, *crowded]))
+        return asdict(replace(record, caveats=[*record.caveats, *crowded], crowded=bool(crowded)))
 
     def first_call(self, variant: str) -> float:
         station = self._stations[variant]

@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 from ..experiments.interface import Options
 
 FEWEST_WORKERS, MOST_WORKERS = 3, 5
-# Every worker compiles and checks anew. So unless workers are asked for, those after the first are held to these:
-# the seconds that one may spend compiling a rival, those that it may spend on calls and checks,
-# and those for all of them, beyond which there are only the fewest.
+# Every worker compiles and checks anew. So unless workers are asked for, those after the first are held to a budget.
+# One may spend this on compiling a rival.
 SECONDS_TO_COMPILE = 3.0
-SECONDS_TO_CALL = 1.0
-SECONDS_IN_ALL = 4.0
+# On calls and checks: this for a whole series, or else less for part of one that is long already.
+SECONDS_TO_CALL_ALL, SECONDS_TO_CALL_SOME = 1.0, 0.25
+# There are more than the fewest only if they take no longer than this together.
+SECONDS_IN_ALL = 3.0
 
 # A rival on an input, by its index.
 Entry = tuple[int, str]
@@ -45,15 +47,15 @@ class Spread:
 
 def plan_spread(costs: Mapping[Entry, Cost], start_up: float) -> Spread:
     """The quickest entries, for as long as there is time. The others stay with the first worker."""
+    ordered = sorted(costs, key=lambda entry: costs[entry].calling)
+    spent = list(accumulate(costs[entry].calling for entry in ordered))
+    budget = SECONDS_TO_CALL_ALL if max(spent, default=0) <= SECONDS_TO_CALL_ALL else SECONDS_TO_CALL_SOME
+    quick = [entry for entry, seconds in zip(ordered, spent, strict=True) if seconds <= budget]
     preparing: dict[str, float] = defaultdict(float)
-    for (_, name), cost in costs.items():
-        preparing[name] += cost.preparing
-    entries, calling = set(), 0.0
-    for entry in sorted(costs, key=lambda entry: costs[entry].calling):
-        if preparing[entry[1]] <= SECONDS_TO_COMPILE and calling + costs[entry].calling <= SECONDS_TO_CALL:
-            entries.add(entry)
-            calling += costs[entry].calling
+    for index, name in quick:
+        preparing[name] += costs[index, name].preparing
+    entries = frozenset((index, name) for index, name in quick if preparing[name] <= SECONDS_TO_COMPILE)
     if not entries:
-        return Spread(1, frozenset())
-    each = start_up + calling + sum(preparing[name] for name in {name for _, name in entries})
-    return Spread(max(FEWEST_WORKERS, min(MOST_WORKERS, 1 + int(SECONDS_IN_ALL / each))), frozenset(entries))
+        return Spread(1, entries)
+    each = start_up + sum(costs[entry].preparing + costs[entry].calling for entry in entries)
+    return Spread(max(FEWEST_WORKERS, min(MOST_WORKERS, 1 + int(SECONDS_IN_ALL / each))), entries)

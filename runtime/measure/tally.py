@@ -43,6 +43,7 @@ class Tally:
         for name, record in records.items():
             if (first := self.records.setdefault(name, record)) is not record:
                 first.changes_inputs |= record.changes_inputs
+                first.crowded |= record.crowded
                 first.caveats = list(dict.fromkeys([*first.caveats, *record.caveats]))
                 for reading, values in record.readings.items():
                     first.readings.setdefault(reading, []).extend(values)

@@ -111,6 +111,8 @@ class VariantRecord:
     description: str = ""
     checked_by: str | None = None
     changes_inputs: bool = False
+    # In some worker its threads mostly had to wait for a core, which makes a time steady and too long.
+    crowded: bool = False
     caveats: list[str] = field(default_factory=list)
     # Phase times in seconds and counters, one value for each sample.
     readings: dict[str, list[float]] = field(default_factory=dict)

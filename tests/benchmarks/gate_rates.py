@@ -96,13 +96,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--runs", type=int, default=6)
+    parser.add_argument("--only", nargs="+", default=[], help="benchmarks, which must include the two with a plant")
     arguments = parser.parse_args()
     root, output = arguments.folder / "specs", arguments.folder / "out"
     copy_with_plants(root)
     for _ in range(arguments.runs):
         start = time.monotonic()
         command = [sys.executable, "-m", "specc.runtime.cli", "run", "--root", root, "-o", output, "--run-only"]
-        subprocess.run(command, check=True, capture_output=True)
+        subprocess.run([*command, *arguments.only], check=True, capture_output=True)
         print(f"a run took {time.monotonic() - start:.0f} s")
     runs = [read_run(run).results for run in sorted(output.glob("runs/*"))]
     if len(runs) > 1:

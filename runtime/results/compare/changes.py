@@ -64,10 +64,11 @@ def case_change(before: Result, after: Result, default_threshold: float, tests: 
     threshold = default_threshold if after.about.threshold is None else after.about.threshold
     variants = timed_variants(before, after)
     ratios = {name: time_ratio(*pair) for name, pair in variants.items()}
-    times = [
-        TimeChange(name, old.seconds, new.seconds, ratio.value, ratio.interval(), outcome(ratio, threshold, tests))
-        for (name, (old, new)), ratio in zip(variants.items(), ratios.values(), strict=True)
-    ]
+    times = []
+    for name, (old, new) in variants.items():
+        ratio, slower = ratios[name], max(old, new, key=lambda timing: timing.seconds)
+        judged = "cannot tell" if slower.crowded else outcome(ratio, threshold, tests)
+        times.append(TimeChange(name, old.seconds, new.seconds, ratio.value, ratio.interval(), judged))
     regressions = [*_breakages(before, after)]
     regressions += [
         f"{time.variant} takes {time.ratio:.2f}× as long, above the threshold of {100 * threshold:g}%"

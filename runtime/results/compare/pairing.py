@@ -105,6 +105,8 @@ def _differences(before: Result, after: Result) -> Iterator[str]:
         yield "an output was not checked"
     if old.busy or new.busy:
         yield "other programs were using the machine"
+    if any(record.crowded for result in (before, after) for record in result.variants.values()):
+        yield "threads had to wait for a core, so a time may be too long"
     if old.seed != new.seed:
         yield f"the seeds differ: {old.seed} → {new.seed}"
     if old.digest != new.digest if old.digest and new.digest else before.about.text != after.about.text:

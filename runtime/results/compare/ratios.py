@@ -6,7 +6,7 @@ median, and never the single samples.
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, median, variance
 
 from ...experiments.expression.statistics import student_quantile
@@ -29,6 +29,7 @@ class Timing:
     # Of the logarithm of `seconds`. None where nothing says how much it varies.
     variance: float | None
     schedule: str | None
+    crowded: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Ratio:
 
 def timings(result: Result) -> dict[str, Timing]:
     if result.samples:
-        return {name: _timing(result, name) for name in result.samples}
+        crowded = {name for name, record in result.variants.items() if record.crowded}
+        return {name: replace(_timing(result, name), crowded=name in crowded) for name in result.samples}
     return {
         metric.name.removesuffix(".time"): Timing(metric.value, {}, None, None)
         for metric in result.metrics

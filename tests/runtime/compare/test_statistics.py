@@ -7,7 +7,7 @@ from scipy import stats
 
 from specc.runtime.results.compare import Side, compare_sides
 from specc.runtime.results.compare.ratios import time_ratio, timings
-from specc.runtime.results.model import About, Metric
+from specc.runtime.results.model import About, Metric, VariantRecord
 
 
 def contrast(before, after, **options):
@@ -59,6 +59,12 @@ def test_many_noisy_cases_seldom_trip_the_gate_and_do_not_hide_a_steady_slowdown
 
     assert sum(bool(contrast(suite(1), suite(1)).regressions) for _ in range(60)) <= 3
     assert sum(bool(contrast(suite(1), suite(1.3)).cases[0].regressions) for _ in range(20)) >= 19
+
+
+def test_waiting_for_a_core_explains_only_a_longer_time(make):
+    crowded = {"numba": VariantRecord(crowded=True)}
+    assert outcome(make(), make(8e-3, variants=crowded)) == "cannot tell"
+    assert outcome(make(variants=crowded), make(8e-3)) == "regression"
 
 
 def test_a_specs_threshold_takes_the_place_of_the_default(make):
