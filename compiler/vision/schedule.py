@@ -1,5 +1,6 @@
 """Which stages are computed together, a strip of rows at a time. It follows from the graph's structure alone."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -68,7 +69,35 @@ def schedule(lowered: Steps) -> list[Step]:
             scheduled.append(Group(stages, tuple(inputs), tuple(kept)))
         else:
             scheduled += run
-    return scheduled
+    return _with_rows_joined(scheduled, lowered)
+
+
+def resamples(stage: Stage) -> bool:
+    """Whether it reads a plane at columns that follow from its own, and none at an offset."""
+    columns = [walk(read.operands[1:]) for read in stage.reads if read.operation == "gather"]
+    return all(read.offset == (0, 0) for read in stage.reads) and any(
+        any(term.operation == "column" for term in terms) and not any(term.plane for term in terms) for terms in columns
+    )
+
+
+def _with_rows_joined(steps: list[Step], lowered: Steps) -> list[Step]:
+    """A resampled plane that one stage reads, and only along its own row, is computed with it and never stored."""
+    readers = Counter([*lowered.outputs, *(plane for step in steps for plane in step.inputs)])
+    alone: dict[Step, Stage] = {
+        step: step.stages[0] for step in steps if isinstance(step, Group) and len(step.stages) == 1
+    }
+    makers = {stage.outputs[0]: step for step, stage in alone.items() if resamples(stage) and len(stage.terms) == 1}
+    joined = {step: step for step in steps}
+    for step, stage in alone.items():
+        for plane in stage.inputs if resamples(stage) else ():
+            reads = [read for read in stage.reads if read.plane is plane]
+            along_row = all(read.operands and read.operands[0].operation == "row" for read in reads)
+            if along_row and readers[plane] == 1 and plane in makers and joined[makers[plane]] is makers[plane]:
+                maker = joined.pop(makers[plane])
+                inputs = dict.fromkeys(each for each in (*maker.inputs, *stage.inputs) if each is not plane)
+                joined[step] = Group((alone[maker], stage), tuple(inputs), step.outputs)
+                break
+    return list(joined.values())
 
 
 def _may_join(steps: list[Step]) -> bool:
@@ -77,6 +106,8 @@ def _may_join(steps: list[Step]) -> bool:
         return False
     if len({(stage.extents, len(stage.terms)) for stage in stages}) > 1:
         return False
+    if any(map(resamples, stages)):
+        return all(map(resamples, stages)) and len({stage.inputs for stage in stages}) == 1
     depths: dict[Plane | None, int] = {}
     for stage in stages:
         # A gather may read any row, so its plane must be whole first.

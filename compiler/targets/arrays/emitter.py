@@ -163,7 +163,7 @@ class _PixelFunction:
     def _expression(self, term: Term, operands: list[_Code], dtype: str) -> str:
         function, typed = self._dialect.function, [self.cast(each, dtype) for each in operands]
         match term.operation:
-            case "convert" | "wrap":
+            case "convert" | "wrap" | "nearby":
                 return typed[0]
             case "gather":
                 return f"{self._arguments[term]}[{', '.join(self.cast(each, 'int32') for each in operands)}]"

@@ -5,19 +5,31 @@ from typing import Any
 
 import halide as hl
 
-from ...vision.planes import Plane, Reduction
-from ...vision.schedule import Group
+from ...vision.planes import HostCall, Plane, Reduction
+from ...vision.schedule import Group, resamples
+from .correlation import correlation
 from .expressions import TYPES, Expr, expressions, number
 from .planes import TARGET, fix_bounds, lanes_for, parameter_for, stored_pixel
+from .resampled import resampled
 from .strips import Func, Strips
+from .transposed import transposed, transposes
+
+# Neighbouring pixels are often equal. In one histogram, each would wait for the last one's count to be stored.
+_TALLIES = 4
 
 
 class Pipeline:
     """Compiled for fixed sizes."""
 
-    def __init__(self, step: Group | Reduction, threads: int) -> None:
+    def __init__(self, step: Group | Reduction | HostCall, threads: int) -> None:
         parameters = {plane: parameter_for(plane) for plane in step.inputs}
-        if isinstance(step, Group):
+        if isinstance(step, HostCall):
+            output = correlation(step, parameters, threads)
+        elif isinstance(step, Group) and transposes(step):
+            output = transposed(step, parameters, threads)
+        elif isinstance(step, Group) and resamples(step.stages[-1]):
+            output = resampled(step, parameters, threads)
+        elif isinstance(step, Group):
             output = Strips(step, parameters, threads).output
         else:
             output = _reduction(step, parameters, threads)
@@ -60,10 +72,14 @@ def _reduction(step: Reduction, parameters: dict[Plane, Any], threads: int) -> F
         return expressions(step.terms, *position, lambda read, *at: stored_pixel(parameters[read.plane], read, *at))[0]
 
     if step.kind == "histogram":
-        pixels, parts = hl.RDom([(0, width), (0, rows)]), hl.RDom([(0, threads)])
-        pixels.where(pixels.y + part * rows < region.bottom - region.top)
-        partial[hl.clamp(hl.i32(value(pixels.x, pixels.y)), 0, plane.extents[1] - 1), part] += number(1, dtype)
-        output[x, y] += partial[x, parts.x]
+        bins, tallies = plane.extents[1], min(_TALLIES, width)
+        pixels = hl.RDom([(0, tallies), (0, -(-width // tallies)), (0, rows)])
+        parts, column = hl.RDom([(0, tallies), (0, threads)]), pixels.y * tallies + pixels.x
+        pixels.where((column < width) & (pixels.z + part * rows < region.bottom - region.top))
+        bin = hl.clamp(hl.i32(value(hl.min(hl.likely(column), width - 1), pixels.z)), 0, bins - 1)
+        partial[bin + pixels.x * bins, part] += number(1, dtype)
+        partial.update().unroll(pixels.x)
+        output[x, y] += partial[x + parts.x * bins, parts.y]
     else:
         pixels, parts = hl.RDom([(0, rows)]), hl.RDom([(0, width), (0, threads)])
         pixels.where(pixels.x + part * rows < region.bottom - region.top)

@@ -43,6 +43,8 @@ class Context:
         self._immediate_border: Border | None = None
 
     def scope(self) -> Scope:
+        # The Laplacian kernels of some libraries change the border and leave it so.
+        self._immediate_border = None
         return Scope(self.library, self.handle)
 
     def enable_counters(self) -> None:

@@ -83,9 +83,9 @@ def _valid(extents: Extents, channels: Sequence[_Channel]) -> Region:
 
 def _weighted(weights: Sequence[float], values: Sequence[Term], offset: float, count: int = 1) -> Term:
     """Rounded down. Each value is the sum of `count` samples."""
-    one = 2**_FRACTION_BITS
+    one = 1 << _FRACTION_BITS
     total = sum(value * round(weight * one) for weight, value in zip(weights, values, strict=True) if weight)
-    return constant(total + round(offset * one * count)) // (one * count)
+    return (constant(total) + round(offset * one * count)) // (one * count)
 
 
 def _converted(name: str, source: Mapping[str, _Channel], extents: Extents) -> Term:

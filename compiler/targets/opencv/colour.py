@@ -1,0 +1,92 @@
+"""Colour formats. OpenCV's own YUV is BT.601 of limited range, so BT.709 takes several calls."""
+
+from functools import partial
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ...vision.catalogue import Tolerance
+from ...vision.datatypes import Border
+from ...vision.graph import Node
+from ...vision.kernels.colour import FROM_RGB, PLACES, TO_RGB
+from ..hosted import Call, in_turn
+from .equivalents import equivalent
+
+_RGB = ("RGB", "RGBX")
+
+
+def _unless_packed(node: Node) -> str | None:
+    packed = {value.type.format for value in (*node.inputs, *node.outputs)} & {"UYVY", "YUYV"}
+    return f"OpenCV has no {node.kernel.name} for full-range {min(packed)}" if packed else None
+
+
+def _extracting(format: str, planes: list[Any], channel: str, output: Any) -> Call:
+    plane, places = next(each for each in zip(planes, PLACES[format], strict=True) if channel in each[1])
+    return partial(cv2.extractChannel, plane, list(places).index(channel), output)
+
+
+def _resizing(source: Any, target: Any) -> Call:
+    how = cv2.INTER_AREA if source.size > target.size else cv2.INTER_NEAREST
+    return partial(cv2.resize, source, target.shape[1::-1], target, interpolation=how)
+
+
+@equivalent("channel_extract", lacks=_unless_packed, takes_node=True)
+def channel_extract(node: Node, _: Border, *planes: Any, channel: str) -> Call:
+    return _extracting(node.inputs[0].type.format, list(planes[:-1]), channel, planes[-1])
+
+
+@equivalent("channel_combine", lacks=_unless_packed)
+def channel_combine(_: Border, *planes: Any, to: str) -> Call:
+    count = len(planes) - len(PLACES[to])
+    named = dict(zip("RGBA" if to in _RGB else "YUV", planes[:count], strict=False))
+    outputs = zip(PLACES[to], planes[count:], strict=True)
+    return in_turn([partial(cv2.merge, [named[name] for name in places], output) for places, output in outputs])
+
+
+def _from_rgb(image: Any, outputs: list[Any], to: str) -> list[Call]:
+    """By weighted sums of planes, which is several times faster than `transform`."""
+    luma, size = outputs[0], outputs[1].shape[:2]
+    red, green, blue, *_ = planes = [np.empty_like(luma) for _ in range(image.shape[2])]
+    of_red, of_green, of_blue = FROM_RGB["Y"]
+    calls: list[Call] = [
+        partial(cv2.split, image, planes),
+        partial(cv2.addWeighted, red, of_red / (1 - of_green), blue, of_blue / (1 - of_green), 0, luma),
+        partial(cv2.addWeighted, luma, 1 - of_green, green, of_green, 0, luma),
+    ]
+    means, middle = [luma, blue, red], 128.0
+    if size != luma.shape:
+        # OpenCV rounds the chroma, which OpenVX truncates after adding an eighth.
+        wholes, means, middle = means, [np.empty(size, np.uint8) for _ in means], 127.625
+        calls += map(_resizing, wholes, means)
+    chroma = outputs[1:] if to != "NV12" else [np.empty(size, np.uint8) for _ in "UV"]
+    for colour, weight, output in zip(means[1:], (1 / TO_RGB["B"][0], 1 / TO_RGB["R"][1]), chroma, strict=True):
+        calls.append(partial(cv2.addWeighted, colour, weight, means[0], -weight, middle, output))
+    return [*calls, partial(cv2.merge, chroma, outputs[1])] if to == "NV12" else calls
+
+
+def _from_yuv(format: str, planes: list[Any], outputs: list[Any], to: str) -> list[Call]:
+    calls, channels = [], {"Y": planes[0]}
+    for name in "UV":
+        channels[name] = np.empty(planes[1].shape[:2], np.uint8)
+        calls.append(_extracting(format, planes, name, channels[name]))
+        if to in (*_RGB, "YUV4"):
+            small, channels[name] = channels[name], np.empty_like(planes[0])
+            calls.append(_resizing(small, channels[name]))
+    if to not in _RGB:
+        return [*calls, channel_combine(Border(), *channels.values(), *outputs, to=to)]
+    rows = [[1, *weights, -128 * sum(weights)] for weights in TO_RGB.values()] + [[0, 0, 0, 255]] * (to == "RGBX")
+    merged = np.empty((*planes[0].shape, 3), np.uint8)
+    calls.append(partial(cv2.merge, list(channels.values()), merged))
+    return [*calls, partial(cv2.transform, merged, np.array(rows, np.float32), outputs[0])]
+
+
+@equivalent("color_convert", Tolerance(1), _unless_packed, takes_node=True)
+def color_convert(node: Node, _: Border, *planes: Any, to: str) -> Call:
+    format = node.inputs[0].type.format
+    inputs, outputs = list(planes[: len(PLACES[format])]), list(planes[len(PLACES[format]) :])
+    if format not in _RGB:
+        return in_turn(_from_yuv(format, inputs, outputs, to))
+    if to in _RGB:
+        return partial(cv2.cvtColor, *inputs, cv2.COLOR_RGB2RGBA if to == "RGBX" else cv2.COLOR_RGBA2RGB, *outputs)
+    return in_turn(_from_rgb(inputs[0], outputs, to))

@@ -1,0 +1,10 @@
+kind: graph
+name: ConvertDepth
+description: >
+  U8 widened to S16.
+group: OpenVX kernels
+feature_set: vision
+category: color
+resolutions: [VGA, FHD]
+inputs: {src: U8}
+graph: convert_depth(src, to="S16")

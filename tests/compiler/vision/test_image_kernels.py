@@ -1,0 +1,156 @@
+"""The colour, geometry, window and pyramid kernels: against the Khronos sample, and on every engine."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from image_kernels import CASES, COLOUR, GEOMETRY, PYRAMIDS, RECORDING, WINDOWS, case_name, image_graph
+from openvx_cases import outputs_of, seeded_inputs
+from scipy import ndimage
+
+from specc.compiler.compiled_graph import graph_at
+from specc.compiler.targets.engines import get_engine
+from specc.compiler.vision.comparison import Reference
+from specc.compiler.vision.graph import by_name, flat
+from specc.schema import SpecError
+
+SPECS = Path(__file__).parents[3] / "specs" / "openvx" / "kernels"
+
+
+def reference_of(*case, **size):
+    graph = image_graph(*case, **size)
+    random = np.random.default_rng(3)
+    layouts = [layout for value in graph.inputs for layout in value.type.layouts]
+    return Reference(graph, by_name(graph.inputs, [random.integers(0, 256, each.shape, "uint8") for each in layouts]))
+
+
+def result_of(program, border="replicate", **size):
+    reference = reference_of(program, border, **size)
+    return reference.inputs["a"], reference.outputs["output"]
+
+
+def assert_agrees(name, reference):
+    engine = get_engine(name)
+    comparison = reference.compare(outputs_of(engine, reference.graph, reference.inputs), engine.tolerance)
+    assert comparison.ok, comparison.message
+
+
+@pytest.mark.parametrize("case", CASES, ids=case_name)
+def test_the_khronos_sample_gave_the_same(case):
+    graph = image_graph(*case)
+    with np.load(RECORDING) as recording:
+        count = sum(len(value.valid) for value in graph.outputs)
+        recorded = by_name(graph.outputs, [recording[f"{case_name(case)} {index}"] for index in range(count)])
+    comparison = Reference(graph, seeded_inputs(graph)).compare(recorded)
+    assert comparison.ok, comparison.message
+
+
+@pytest.mark.parametrize("case", CASES, ids=case_name)
+def test_a_copy_of_the_input_or_a_blank_fails(case):
+    reference = reference_of(*case)
+    graph = reference.graph
+    source, exact = flat(graph.inputs, reference.inputs)[0], flat(graph.outputs, reference.outputs)
+    copies = [np.resize(source, each.shape).astype(each.dtype) for each in exact]
+    assert not reference.compare(by_name(graph.outputs, copies)).ok
+    assert not reference.compare(by_name(graph.outputs, [np.full_like(each, 128) for each in exact])).ok
+
+
+@pytest.mark.parametrize(
+    ("programs", "border", "width", "height"),
+    [
+        (COLOUR[::2], "undefined", 70, 6),
+        (COLOUR[1::2], "constant", 2, 2),
+        ([*GEOMETRY, *WINDOWS], "constant", 134, 10),
+        ([*GEOMETRY[1::2], *PYRAMIDS], "replicate", 67, 9),
+        ([GEOMETRY[3], PYRAMIDS[0], PYRAMIDS[3]], "constant", 1, 1),
+    ],
+)
+def test_halide_is_exact(programs, border, width, height):
+    for program in programs:
+        assert_agrees("halide", reference_of(program, border, width=width, height=height))
+
+
+@pytest.mark.parametrize("engine", ["opencv", "torch:eager"])
+@pytest.mark.parametrize(("border", "width", "height"), [("constant", 36, 20), ("replicate", 37, 21)])
+def test_other_engines_keep_within_their_tolerance(engine, border, width, height):
+    programs = [*GEOMETRY, *WINDOWS, *PYRAMIDS, *COLOUR * (width % 2 == 0)]
+    references = [reference_of(program, border, width=width, height=height) for program in programs]
+    supported = [each for each in references if not get_engine(engine).lacks(each.graph)]
+    assert len(supported) > 0.7 * len(references)
+    for reference in supported:
+        assert_agrees(engine, reference)
+
+
+@pytest.mark.parametrize("count", [1, 2, 6, 13, 25, 50, 81])
+def test_the_median_of_any_mask(count):
+    mask = (np.random.default_rng(count).permutation(81) < count).reshape(9, 9)
+    image, found = result_of(f"non_linear_filter(a, function='median', mask={(mask * 255).tolist()})")
+    np.testing.assert_array_equal(found, ndimage.median_filter(image, footprint=mask, mode="nearest"))
+
+
+def test_area_is_the_mean_of_what_a_pixel_covers():
+    image, found = result_of("scale_image(a, width=27, height=8, interpolation='area')")
+    fine = image.repeat(2, 0).repeat(3, 1).reshape(8, 5, 27, 4)
+    np.testing.assert_array_equal(found, np.floor(fine.mean((1, 3)) + 0.5))
+
+
+def test_remap_takes_a_table_of_points():
+    image, found = result_of("remap(a, points=[[[3, 1], [0, 2], [-5, 0]], [[7, 7], [1.5, 0], [0, 99]]])", "constant")
+    between = (int(image[0, 1]) + int(image[0, 2])) // 2
+    assert found.tolist() == [[image[1, 3], image[2, 0], 37], [image[7, 7], between, 37]]
+
+
+def test_a_laplacian_pyramid_gives_its_image_back():
+    program = "details, lowest = laplacian_pyramid(a)\nlaplacian_reconstruct(details, lowest)"
+    np.testing.assert_array_equal(*result_of(program, width=37, height=21))
+
+
+@pytest.mark.parametrize("program", [*GEOMETRY, *WINDOWS[:4], *PYRAMIDS], ids=lambda program: program[:60])
+def test_no_valid_pixel_depends_on_the_border(program):
+    reference = reference_of(program, "undefined", width=90, height=70)
+    filled = replace(reference.graph, border=image_graph(program, "constant").border)
+    comparison = reference.compare(Reference(filled, reference.inputs).outputs, get_engine("numpy").tolerance)
+    assert comparison.ok, comparison.message
+    assert comparison.compared > 0.2 * sum(each.size for each in flat(filled.outputs, reference.outputs))
+
+
+def test_a_pyramid_may_keep_either_pixel_but_must_keep_to_it():
+    reference = reference_of("half_scale_gaussian(a, kernel_size=1)")
+    image = reference.inputs["a"]
+    assert reference.compare({"output": image[::2, 1::2]}).ok
+    assert not reference.compare({"output": image[::2, 1::2]}, get_engine("halide").tolerance).ok
+    assert not reference.compare({"output": np.roll(image, 1, 1)[::2, ::2]}).ok
+
+
+def test_a_pyramid_can_be_an_input_at_any_size():
+    details, lowest = graph_at(SPECS / "laplacian_reconstruct.yaml", {"width": 101, "height": 50}).inputs
+    assert [layout.shape for layout in details.type.layouts] == [(50, 101), (25, 51), (13, 26)]
+    assert str(lowest.type) == "U8 13×7"
+
+
+@pytest.mark.parametrize(
+    ("program", "cause"),
+    [
+        ("color_convert(yuyv, to='YUV4')", "does not convert YUYV to YUV4"),
+        ("channel_extract(rgb, channel='Y')", "RGB has no channel Y"),
+        ("channel_combine(a, b, c, to='NV12')", "the U of NV12 36×20 is 18×10"),
+        ("channel_combine(a, b, c, to='RGBX')", "RGBX is made of 4 images"),
+        ("channel_combine(a, b, to='RGB')", "takes 3 or 4 inputs"),
+        ("convolve(a, matrix=[[1, 2, 3], [1, 2, 3], [1, 2, 3, 4]])", "matrix must be a list of 3 to 9"),
+        ("convolve(a, matrix=[[1, 2, 3], [1, 2, 3], [1, 2, 3]], scale=9)", "power of two"),
+        ("non_linear_filter(a, function='min', mask=[[255, 255]])", "both must be odd"),
+        ("non_linear_filter(a, function='min', mask=[[1]])", "only 0 and 255"),
+        ("table_lookup(a, table=[1, 2])", "has 256 entries"),
+        ("scale_image(a)", "either factor, or width and height"),
+        ("scale_image(a, factor=0.01)", "the result would be U8 0×0"),
+        ("warp_perspective(a, matrix=[[1, 0, -0.1], [0, 1, 0], [0, 0, 1]])", "to infinity"),
+        ("remap(a, points=[[[-1, 0]]])", "not inside"),
+        ("half_scale_gaussian(a, kernel_size=2)", "1, 3 or 5"),
+        ("laplacian_reconstruct(gaussian_pyramid(a), b)", "must be of S16"),
+        ("details, lowest = laplacian_pyramid(a)\nlaplacian_reconstruct(details, a)", "lowest must be U8 5×3"),
+    ],
+)
+def test_a_misuse_is_explained(program, cause):
+    with pytest.raises(SpecError, match=cause):
+        image_graph(program, "undefined")
