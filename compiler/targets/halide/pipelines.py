@@ -5,9 +5,8 @@ from typing import Any
 
 import halide as hl
 
-from ...vision.planes import HostCall, Plane, Reduction
+from ...vision.planes import Plane, Reduction
 from ...vision.schedule import Group, resamples
-from .correlation import correlation
 from .expressions import TYPES, Expr, expressions, number
 from .planes import TARGET, fix_bounds, lanes_for, parameter_for, stored_pixel
 from .resampled import resampled
@@ -21,11 +20,9 @@ _TALLIES = 4
 class Pipeline:
     """Compiled for fixed sizes."""
 
-    def __init__(self, step: Group | Reduction | HostCall, threads: int) -> None:
+    def __init__(self, step: Group | Reduction | threads: int) -> None:
         parameters = {plane: parameter_for(plane) for plane in step.inputs}
-        if isinstance(step, HostCall):
-            output = correlation(step, parameters, threads)
-        elif isinstance(step, Group) and transposes(step):
+        if isinstance(step, Group) and transposes(step):
             output = transposed(step, parameters, threads)
         elif isinstance(step, Group) and resamples(step.stages[-1]):
             output = resampled(step, parameters, threads)
