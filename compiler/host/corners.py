@@ -13,7 +13,7 @@ _INDEX_BITS = 32
 
 def in_rows(scores: Any, table: Any, length: Any, count: Any) -> None:
     is_corner = scores != 0
-    count[...] = total = np.count_nonzero(is_corner)
+    count[...] = total = int(np.count_nonzero(is_corner))
     # Rows that are likely to fill the list are searched first.
     places = np.flatnonzero(is_corner[: 2 * len(scores) * len(table) // max(total, 1) + 8])
     if len(places) < min(total, len(table)):
@@ -23,14 +23,14 @@ def in_rows(scores: Any, table: Any, length: Any, count: Any) -> None:
 
 def strongest_apart(scores: Any, table: Any, length: Any, count: Any, distance: float) -> None:
     """From the strongest down, each is kept unless one that was kept is nearer than `distance`."""
-    places = np.flatnonzero(scores > 0)
+    places = _candidates(scores.reshape(-1))
     # Positive floats are ordered as their bits are, and plain integers sort fastest.
     keys = (~scores.view(np.int32).take(places)).astype(np.int64) << _INDEX_BITS | places
     keys.sort()
     places = keys & 2**_INDEX_BITS - 1
     if distance > 1:
         offsets = np.arange(1 - math.ceil(distance), math.ceil(distance))
-        places = places[_apart(places, *scores.shape, np.hypot(offsets[:, None], offsets) < distance)]
+        places = places.compress(_apart(places, *scores.shape, np.hypot(offsets[:, None], offsets) < distance))
     count[...] = len(places)
     _store(scores, places[: len(table)], table, length)
 
@@ -38,6 +38,16 @@ def strongest_apart(scores: Any, table: Any, length: Any, count: Any, distance: 
 def _store(scores: Any, places: Any, table: Any, length: Any) -> None:
     y, x = np.divmod(places, scores.shape[1])
     store_keypoints(table, length, x, y, scores.take(places))
+
+
+@native(np.flatnonzero)
+def _candidates(scores: Any) -> Any:
+    """With no branch, as none could be predicted."""
+    places, count = np.empty(len(scores), np.int32), np.uint64(0)
+    for place in range(len(scores)):
+        places[count] = place
+        count += np.uint64(scores[place] > 0)
+    return places[:count]
 
 
 def _apart_by_slices(places: Any, height: int, width: int, disc: Any) -> Any:

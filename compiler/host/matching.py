@@ -1,8 +1,10 @@
 """Judges of outputs that cannot be compared value by value. Each says what is wrong, or returns None."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.ndimage import maximum_filter
 from scipy.spatial import KDTree
 
 from ..vision.catalogue import Evidence
@@ -14,16 +16,38 @@ _MOST_LOST, _MOST_ASTRAY, _TRACK_REACH = 0.05, 0.1, 2
 # Where features are dense, anything is within reach of one. So this share must coincide, beyond what chance gives.
 _LEAST_COINCIDING = 0.5
 _STRENGTH, _STATUS = 2, 5
+# After an inexact node, a feature this near its threshold may go either way: the gradient of a step of one level, by
+# Sobel's size; a factor on Harris's response; and FAST's contrast between two pixels that are each a level out.
+_GRADIENT_DOUBT, _RESPONSE_DOUBT, _CONTRAST_DOUBT = {3: 4, 5: 48, 7: 640}, 1.25, 2
+
+
+def _thresholds(evidence: Evidence, sign: int) -> dict[str, float]:
+    """Lowered or raised by what the input's own tolerance leaves in doubt."""
+    given = evidence.parameters
+    if evidence.has_exact_inputs:
+        return {}
+    if "upper" in given:
+        return {
+            name: max(given[name] + sign * _GRADIENT_DOUBT[given["gradient_size"]], 0) for name in ("lower", "upper")
+        }
+    if "sensitivity" in given:
+        return {"strength_thresh": given["strength_thresh"] * _RESPONSE_DOUBT**sign}
+    return {"strength_thresh": max(given["strength_thresh"] + sign * _CONTRAST_DOUBT, 1)}
+
+
+def _exact(evidence: Evidence, changes: dict[str, float]) -> Any:
+    return evidence.recomputed(**changes) if changes else evidence.wanted
 
 
 def edges(evidence: Evidence) -> str | None:
-    from scipy.ndimage import maximum_filter
-
-    found, wanted = (each[evidence.valid.slices] for each in (evidence.found, evidence.wanted))
+    found = evidence.found[evidence.valid.slices]
     if ((found != 0) & (found != 255)).any():
         return "has values other than 0 and 255"
-    found, wanted = found > 0, wanted > 0
-    for these, those, fault in ((found, wanted, "are not in the exact result"), (wanted, found, "are missing")):
+    possible, certain = (_exact(evidence, _thresholds(evidence, sign))[evidence.valid.slices] > 0 for sign in (-1, 1))
+    for these, those, fault in (
+        (found > 0, possible, "are not in the exact result"),
+        (certain, found > 0, "are missing"),
+    ):
         if not these.any():
             continue
         near, chance = maximum_filter(those, 2 * _EDGE_REACH + 1)[these].mean(), those.mean()
@@ -39,27 +63,43 @@ def rows(items: Any) -> Any:
     return table[: int(length)]
 
 
-def _candidates(evidence: Evidence) -> tuple[Any, bool]:
-    """All that the kernel finds, and whether they overflow the list. An engine may then keep any of them."""
-    wanted, capacity = rows(evidence.wanted), len(evidence.wanted[0])
-    if len(wanted) < capacity:
-        return wanted, False
-    room = capacity
+def _candidates(evidence: Evidence, changes: dict[str, float]) -> Any:
+    """All that the kernel finds. Where they overflow the list, an engine may keep any of them."""
+    wanted, room = rows(_exact(evidence, changes)), len(evidence.wanted[0])
     while len(wanted) == room:
-        room *= 16
-        wanted = rows(evidence.recomputed(capacity=room))
-    return wanted, len(wanted) > capacity
+        room *= 32
+        wanted = rows(evidence.recomputed(**changes, capacity=room))
+    return wanted
+
+
+def _clear_of_border(evidence: Evidence, points: Any) -> Any:
+    """Which of Harris's corners no undefined pixel can have made or suppressed. FAST has no such doubt."""
+    given, source = evidence.parameters, evidence.source
+    margin = (given.get("gradient_size", 0) + given.get("block_size", 0)) // 2 + given.get("min_distance", 0)
+    if 4 * margin > min(source.right - source.left, source.bottom - source.top):
+        margin = 0
+    x, y = points[:, 0], points[:, 1]
+    clearance = np.min([x - source.left, y - source.top, source.right - 1 - x, source.bottom - 1 - y], 0)
+    return clearance >= margin if margin else np.ones(len(points), bool)
 
 
 def corners(evidence: Evidence, ranked: bool = True) -> str | None:
-    found, (wanted, overflows) = rows(evidence.found), _candidates(evidence)
-    expected = int(evidence.wanted[1])
+    found = rows(evidence.found)
     if len(np.unique(found[:, :2], axis=0)) < len(found):
         return "lists a corner twice"
-    if not min(len(found), expected) >= _CORNER_SHARE * max(len(found), expected):
-        return f"has {len(found):,} corners instead of {expected:,}"
-    sides = [(found, wanted, "are not in the exact result"), (wanted, found, "are missing")]
-    for these, those, fault in sides[: 1 if overflows else 2] if expected else ():
+    possible = _candidates(evidence, _thresholds(evidence, -1))
+    sides = [(found, possible, "are not in the exact result")]
+    if len(found) < len(evidence.found[0]):
+        certain = possible if evidence.has_exact_inputs else _candidates(evidence, _thresholds(evidence, 1))
+        sides.append((certain, found, "are missing"))
+    elif not _clear_of_border(evidence, found).any():
+        # A short list may hold nothing else, and must still be judged.
+        evidence = replace(evidence, parameters={})
+    for listed, those, fault in sides:
+        if not len(these := listed[_clear_of_border(evidence, listed)]):
+            continue
+        if not len(those):
+            return f"is wrong: all {len(these):,} corners {fault}"
         distance, nearest = KDTree(those[:, :2]).query(these[:, :2], p=np.inf)
         own, other = these[:, _STRENGTH], those[nearest, _STRENGTH]
         alike = (own <= other * _STRENGTH_FACTOR) & (other <= own * _STRENGTH_FACTOR)
@@ -71,14 +111,19 @@ def corners(evidence: Evidence, ranked: bool = True) -> str | None:
 
 
 def corner_count(evidence: Evidence) -> str | None:
-    found, wanted = int(evidence.found), int(evidence.wanted)
-    return None if min(found, wanted) >= _CORNER_SHARE * max(found, wanted) else f"is {found:,} instead of {wanted:,}"
+    """Beside a list that holds every corner, and is judged itself, it is that list's length."""
+    found = int(evidence.found)
+    if evidence.first is not None and (listed := len(rows(evidence.first))) < len(evidence.first[0]):
+        return None if found == listed else f"is {found:,}, and the list has {listed:,} corners"
+    most, least = (int(_exact(evidence, _thresholds(evidence, sign))) for sign in (-1, 1))
+    fits = _CORNER_SHARE * least <= found <= most / _CORNER_SHARE
+    return None if fits else f"is {found:,} instead of {int(evidence.wanted):,}"
 
 
 def same_places(evidence: Evidence, columns: int = 2) -> str | None:
     """The same items, in any order."""
     found, wanted = (
-        {*map(tuple, each[:, :columns].tolist())} for each in (rows(evidence.found), _candidates(evidence)[0])
+        {*map(tuple, each[:, :columns].tolist())} for each in (rows(evidence.found), _candidates(evidence, {}))
     )
     if strays := found - wanted:
         return f"has {len(strays):,} items that are not in the exact result, such as {min(strays)}"

@@ -1,5 +1,6 @@
 """The sequential steps of the statistical kernels."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,9 @@ from ..vision.datatypes import Region
 from .items import store
 from .native import native
 
+# So many squared bytes fit in an int32.
+_RUN = 2**15
+
 
 def equalizing_table(counts: Any, table: Any) -> None:
     """An image of one level stays as it is."""
@@ -15,6 +19,31 @@ def equalizing_table(counts: Any, table: Any) -> None:
     above_darkest = np.maximum(totals - totals[(totals > 0).argmax()], 0)
     others = above_darkest[-1]
     table[...] = (510 * above_darkest + others) // (2 * others) if others else np.arange(len(table))
+
+
+def moments(image: Any, mean: Any, deviation: Any, valid: Region) -> None:
+    total, squares = _sums(image, valid.top, valid.bottom, valid.left, valid.right)
+    count = (valid.bottom - valid.top) * (valid.right - valid.left)
+    mean[...], deviation[...] = total / count, math.sqrt(squares * count - total**2) / count
+
+
+def _sums_of_arrays(image: Any, top: int, bottom: int, left: int, right: int) -> tuple[int, int]:
+    pixels = image[top:bottom, left:right]
+    return int(pixels.sum(dtype=np.int64)), int(np.square(pixels, dtype=np.uint16).sum(dtype=np.int64))
+
+
+@native(_sums_of_arrays)
+def _sums(image: Any, top: int, bottom: int, left: int, right: int) -> tuple[int, int]:
+    """Of the pixels and of their squares. Narrow sums over runs of a row make for wide vectors."""
+    total = squares = 0
+    for y in range(top, bottom):
+        for start in range(left, right, _RUN):
+            run, run_total, run_squares = image[y, start : min(start + _RUN, right)], np.int32(0), np.int32(0)
+            for x in range(len(run)):
+                pixel = np.int32(run[x])
+                run_total, run_squares = np.int32(run_total + pixel), np.int32(run_squares + np.int32(pixel * pixel))
+            total, squares = total + int(run_total), squares + int(run_squares)
+    return total, squares
 
 
 def extremes(image: Any, *outputs: Any, valid: Region) -> None:

@@ -98,7 +98,8 @@ class ArrayEngine(HostedEngine):
     def compile(self, graph: Graph) -> Routine:
         lowered = self._lowered(graph)
         source = emit(lowered, self.dialect)
-        if any(f".{dtype}" in source for dtype in ("int64", "float64")):
+        stored = {plane.layout.dtype for step in lowered.steps for plane in step.outputs}
+        if any(f".{dtype}" in source or dtype in stored for dtype in ("int64", "float64")):
             self._target.use_dtype("float64")
         host = {at: self._on_host(step) for at, step in enumerate(lowered.steps) if isinstance(step, HostCall)}
         # Like source may come with other tables, and must then be another module.

@@ -1,5 +1,6 @@
 """Statistics, edges and corners."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,7 @@ from ...vision.datatypes import Border, Region
 from ...vision.graph import Node
 from ...vision.sequential import OnHost
 from ..hosted import Call
-from .equivalents import equivalent
+from .equivalents import Binder, equivalent
 
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -25,7 +26,7 @@ def _partly_valid(node: Node) -> str | None:
     return None
 
 
-def _conformant(kernel: str, **options: Any) -> Any:
+def _conformant(kernel: str, **options: Any) -> Callable[[Binder], Binder]:
     return equivalent(kernel, catalogue()[kernel].tolerance, **options)
 
 
@@ -80,17 +81,19 @@ def canny(_: Border, image: Any, output: Any, lower: int, upper: int, gradient_s
 
 
 @_conformant("harris_corners")
-def harris_corners(_: Border, image: Any, *outputs: Any, gradient_size: int, block_size: int, **limits: Any) -> Call:
+def harris_corners(
+    _: Border, image: Any, table: Any, length: Any, count: Any, gradient_size: int, block_size: int, **limits: Any
+) -> Call:
     """`goodFeaturesToTrack` has no absolute threshold, so the choice among OpenCV's peaks is specc's own."""
     scores, highest = np.empty(image.shape, np.float32), np.empty(image.shape, np.float32)
-    margin = gradient_size // 2 + block_size // 2
+    margin = gradient_size // 2 + block_size // 2 + 1
 
     def call() -> None:
         cv2.cornerHarris(image, block_size, gradient_size, limits["sensitivity"], scores)
         cv2.threshold(scores, limits["strength_thresh"], 0, cv2.THRESH_TOZERO, scores)
-        scores[:margin] = scores[-margin:] = scores[:, :margin] = scores[:, -margin:] = 0
         np.multiply(scores, scores >= cv2.dilate(scores, _SQUARE, highest), scores)
-        strongest_apart(scores, *outputs, distance=limits["min_distance"])
+        scores[:margin] = scores[-margin:] = scores[:, :margin] = scores[:, -margin:] = 0
+        strongest_apart(scores, table, length, count, limits["min_distance"])
 
     return call
 

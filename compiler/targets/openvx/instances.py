@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ...vision.graph import Graph, Node, Value
+from ...vision.lowering import lower
+from ...vision.planes import HostCall
 from ..engine import Instance, Way
 from . import abi
 from .arguments import DataObject, bind_node, data_object
@@ -22,10 +24,14 @@ class VxInstance(Instance):
         self._context = context
         self._steps: list[Callable[[], None]] = []
         try:
+            called = [node for node in graph.nodes if node.kernel.vx_function]
+            for node in graph.nodes:
+                if not node.kernel.vx_function:
+                    self._add_constant(node)
             if way == Way.IMMEDIATE:
-                self._add_calls(graph.nodes)
+                self._add_calls(called)
             else:
-                for nodes in [[node] for node in graph.nodes] if way == Way.NODES else [graph.nodes]:
+                for nodes in [[node] for node in called] if way == Way.NODES else [called]:
                     self._add_graph(nodes, virtual=way == Way.FUSED)
         except BaseException:
             self.release()
@@ -72,6 +78,13 @@ class VxInstance(Instance):
 
     def release(self) -> None:
         self.scope.release()
+
+    def _add_constant(self, node: Node) -> None:
+        """A node that reads only its inputs' sizes is data to a library."""
+        (step,), (value,) = lower(self.graph.single(node)).steps, node.outputs
+        assert isinstance(step, HostCall)
+        self.data[value] = data_object(self.scope, value, node, None)
+        self.data[value].write(value.type.join(step.function()))
 
     def _add_calls(self, nodes: Sequence[Node]) -> None:
         context, border = self._context, self.graph.border

@@ -127,13 +127,13 @@ def _within(region: Region, term: Term, like: Plane) -> Plane:
     return _stored(term, like)
 
 
-def _peaks(scores: Plane, floor: float) -> Plane:
-    """Scores above the floor and their eight neighbours, and zero elsewhere. Of equal ones, the last is kept."""
+def _peak(scores: Plane, floor: float) -> Term:
+    """The score if it is above the floor and its eight neighbours, or else zero. Of equal ones, the last is kept."""
     above, below = (maximum(*(scores[down, across] for across in (-1, 0, 1))) for down in (-1, 1))
     own = scores[0, 0]
     zero = constant(0.0, own.dtype) if own.is_float else 0
     later = apply("maximum", maximum(below, scores[0, 1]), floor)
-    return _stored(select(own < maximum(above, scores[0, -1]), zero, select(own > later, own, zero)), scores)
+    return select(own < maximum(above, scores[0, -1]), zero, select(own > later, own, zero))
 
 
 _CORNER_OUTPUTS = (vx_output(0, "vx_array"), vx_output(1, "vx_scalar"))
@@ -182,8 +182,10 @@ def harris_corners(
     xx, xy, yy = summed(x, x), summed(x, y), summed(y, y)
     trace, scale = xx + yy, (2 ** (gradient_size - 1) * block_size * 255.0) ** -4
     response = (xx * yy - xy * xy - trace * trace * sensitivity) * scale
-    scores = _within(_inner(plane, gradient_size // 2 + block_size // 2), response, plane)
-    return _corners("corners.strongest_apart", _peaks(scores, strength_thresh), capacity, distance=min_distance)
+    # A peak is one only if the responses all round it are defined.
+    inner = _inner(plane, gradient_size // 2 + block_size // 2 + 1)
+    peaks = _within(inner, _peak(_stored(response, plane), strength_thresh), plane)
+    return _corners("corners.strongest_apart", peaks, capacity, distance=min_distance)
 
 
 def _best_arc(circle: Sequence[Term], along: Callable[..., Term], among: Callable[..., Term]) -> Term:
@@ -218,4 +220,4 @@ def fast_corners(image: Data, strength_thresh: float, nonmax_suppression: bool, 
     contrast = maximum(distance(bright, own), distance(own, dark))
     strength = select(contrast > int(strength_thresh), distance(contrast, 1), 0)
     scores = _within(_inner(plane, 3), strength, plane)
-    return _corners("corners.in_rows", _peaks(scores, 0) if nonmax_suppression else scores, capacity)
+    return _corners("corners.in_rows", _stored(_peak(scores, 0), plane) if nonmax_suppression else scores, capacity)

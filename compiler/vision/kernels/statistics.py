@@ -1,6 +1,5 @@
 """Kernels that sum up an image's valid region."""
 
-import math
 from dataclasses import replace
 
 from ..catalogue import Argument, Misuse, Tolerance, kernel, vx_input, vx_output
@@ -9,7 +8,7 @@ from ..items import CAPACITY, Items
 from ..parameters import Integer
 from ..planes import Data, Plane, position, reduction, stage
 from ..sequential import OnHost, sequential, sequential_values
-from ..terms import Term, apply, maximum, select, to_float
+from ..terms import apply, maximum, select
 
 _BYTES = {"image": ("U8",)}
 _LEVELS = 256
@@ -50,25 +49,15 @@ def equalize_hist(image: Data) -> Data:
     return image.image("U8", table.gather(0, image.pixel))
 
 
-def _real(term: Term) -> Data:
-    made = Array("scalar", "float32")
-    return Data(made, (stage([to_float(term, "float32")], made.layouts[0], Border()),))
-
-
 @kernel(
     "vxMeanStdDevNode",
     (vx_input(), *(Argument("vx_scalar", "output", at, holds="vx_float32", bare_in_immediate=True) for at in (0, 1))),
     _BYTES,
     tolerance=Tolerance(1e-4 * _LEVELS),
 )
-def mean_std_dev(image: Data) -> tuple[Data, Data]:
+def mean_std_dev(image: Data) -> tuple[Data, ...]:
     plane = _valid_plane(image)
-    count = float(math.prod(each.stop - each.start for each in plane.valid.slices))
-    mean, mean_square = (
-        to_float(reduction("sum", term, plane)[0, 0], "float64") / count
-        for term in (image.pixel, image.pixel * image.pixel)
-    )
-    return _real(mean), _real(apply("sqrt", maximum(mean_square - mean * mean, 0.0)))
+    return sequential_values("statistics.moments", [plane], [Array("scalar", "float32")] * 2, valid=plane.valid)
 
 
 _PLACES = OnHost("matching.same_places")

@@ -1,0 +1,170 @@
+"""Statistics, edges, corners and flow: against the Khronos sample's recorded outputs, and against plain evaluation."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from feature_cases import MOTION, OUTPUTS, feature_graph, recorded, textures
+from openvx_cases import needs_library, outputs_of
+from random_graphs import noise
+
+from specc.compiler.compiled_graph import graph_at
+from specc.compiler.host.matching import rows
+from specc.compiler.targets.engine import Way
+from specc.compiler.targets.engines import get_engine
+from specc.compiler.vision.comparison import Reference
+from specc.compiler.vision.graph import flat
+from specc.schema import SpecError
+
+PIPELINES = sorted((Path(__file__).parents[3] / "specs" / "openvx" / "pipelines").glob("*.yaml"))
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return Reference(feature_graph(), recorded()[0])
+
+
+def installed(name):
+    if not (engine := get_engine(name)).installed():
+        pytest.skip(f"{name} is not installed")
+    return engine
+
+
+def test_the_khronos_sample_agrees_with_the_definitions(reference):
+    outputs = recorded()[1]
+    assert reference.compare(outputs).message is None
+    for name in ("equalized", "mean", "deviation", "fast", "least_at"):
+        np.testing.assert_equal(outputs[name], reference.outputs[name])
+    assert min(outputs["harris_count"], outputs["fast_count"], outputs["all_count"], outputs["least_count"]) > 20
+
+
+@pytest.mark.parametrize("name", ["halide", "opencv", "torch:eager"])
+def test_engines_agree_with_the_reference(reference, name):
+    engine = installed(name)
+    outputs = outputs_of(engine, reference.graph, reference.inputs)
+    assert reference.compare(outputs, engine.tolerance).message is None
+    np.testing.assert_equal(outputs["edges"], reference.outputs["edges"])
+
+
+@needs_library
+@pytest.mark.parametrize("way", [Way.FUSED, Way.IMMEDIATE])
+def test_a_library_agrees_with_the_reference(reference, way):
+    assert reference.compare(outputs_of(get_engine("openvx"), reference.graph, reference.inputs, way)).message is None
+
+
+def test_the_results_are_the_same_without_numba(reference, tmp_path):
+    script = """
+import sys
+sys.modules["numba"] = None
+from feature_cases import *
+graph = feature_graph()
+np.savez(sys.argv[1], *flat(graph.outputs, outputs_of(get_engine("numpy"), graph, recorded()[0])))
+"""
+    subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "plain"], check=True, cwd=Path(__file__).parents[2] / "support"
+    )
+    with np.load(tmp_path / "plain.npz") as arrays:
+        np.testing.assert_equal(list(arrays.values()), flat(reference.graph.outputs, reference.outputs))
+
+
+@pytest.mark.parametrize("name", [name for name in OUTPUTS if name not in ("least", "most", "points")])
+def test_the_answer_for_other_images_fails(reference, name):
+    a = textures(seed=4)["a"] // 2
+    other = Reference(reference.graph, {"a": a, "b": a}).outputs
+    assert reference.compare(reference.outputs | {name: other[name]}).message.startswith(name)
+
+
+def test_copies_blanks_and_shifts_fail(reference):
+    exact, image = reference.outputs, reference.inputs["a"]
+    table, length = exact["harris"]
+    moved = table.copy()
+    moved[:, 0] += 1
+    wrongs = [
+        ("equalized", image),
+        ("sums", image.astype(np.uint32)),
+        *(("edges", each) for each in (image, image * 0, image | 255, np.roll(exact["edges"], (1, 1), (0, 1)))),
+        *(("harris", each) for each in ((moved, length), (table, length // 2), (table[[0] * len(table)], length))),
+        ("fast", (exact["fast"][0], exact["fast"][1] - 1)),
+        ("tracked", exact["points"]),
+    ]
+    for name, wrong in wrongs:
+        assert reference.compare(exact | {name: wrong}).message.startswith(name)
+
+
+def test_a_full_list_may_hold_any_of_the_corners(reference):
+    program = "few, count = harris_corners(a, strength_thresh=0.0001, block_size=5, min_distance=3, capacity=999)"
+    every = rows(Reference(feature_graph(program, ["few"]), reference.inputs).outputs["few"])
+    assert reference.compare(reference.outputs | {"few": (every[-20:], np.int32(20))}).ok
+
+
+def test_flow_finds_the_motion(reference):
+    starts, ends = rows(reference.outputs["points"]), rows(reference.outputs["tracked"])
+    assert ends[:, 5].all()
+    assert np.all(ends[:, :2] - starts[:, :2] == MOTION, axis=1).mean() >= 0.9
+
+
+def test_statistics_leave_out_undefined_pixels():
+    program = """
+gx, gy = sobel3x3(a)
+least, most, least_at, most_at, least_count, most_count = min_max_loc(gx)
+dark = erode3x3(a)
+counts = histogram(dark)
+mean, deviation = mean_std_dev(dark)
+"""
+    graph = feature_graph(program, ["gx", "dark", "least", "least_at", "counts", "mean", "deviation"], 21, 9)
+    found = Reference(graph, noise(graph)).outputs
+    gx, dark = found["gx"][1:-1, 1:-1], found["dark"][1:-1, 1:-1]
+    assert found["least"] == gx.min()
+    assert rows(found["least_at"]).tolist() == [(np.argwhere(gx == gx.min())[0, ::-1] + 1).tolist()]
+    np.testing.assert_equal(found["counts"], np.bincount(dark.ravel(), minlength=256))
+    np.testing.assert_allclose([found["mean"], found["deviation"]], [dark.mean(), dark.std()], rtol=1e-6)
+
+
+@pytest.mark.parametrize(("width", "height", "border"), [(1, 1, "replicate"), (37, 11, "constant")])
+def test_halide_is_exact_at_small_and_odd_sizes(width, height, border):
+    outputs = ["counts", "equalized", "deviation", "most_at", "sums", "edges", "harris", "fast"]
+    program = """
+counts = histogram(a)
+equalized = equalize_hist(a)
+mean, deviation = mean_std_dev(a)
+least, most, least_at, most_at, least_count, most_count = min_max_loc(a)
+sums = integral_image(a)
+edges = canny_edge_detector(a, lower=100, upper=600)
+harris, count = harris_corners(a, strength_thresh=0)
+fast, count = fast_corners(a, strength_thresh=9, nonmax_suppression=False)
+"""
+    graph = feature_graph(program, outputs, width, height, border=border)
+    inputs = noise(graph)
+    np.testing.assert_equal(outputs_of(installed("halide"), graph, inputs), Reference(graph, inputs).outputs)
+
+
+def test_an_image_of_one_level_is_equalised_to_itself():
+    inputs = dict.fromkeys("ab", np.full((4, 5), 77, np.uint8))
+    assert (Reference(feature_graph("flat = equalize_hist(a)", ["flat"], 5, 4), inputs).outputs["flat"] == 77).all()
+
+
+@pytest.mark.parametrize("spec", PIPELINES, ids=lambda path: path.stem)
+def test_opencv_agrees_on_the_pipelines(spec):
+    engine, graph = installed("opencv"), graph_at(spec, {"width": 160, "height": 120})
+    inputs = noise(graph)
+    assert Reference(graph, inputs).compare(outputs_of(engine, graph, inputs), engine.tolerance).message is None
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("canny_edge_detector(a, lower=9, upper=3)", "lower is above upper"),
+        ("canny_edge_detector(a, lower=1, upper=3, gradient_size=4)", "must be 3 or 5 or 7"),
+        ("histogram(a, range=16)", "16 levels cannot fill 256 bins"),
+        ("fast_corners(a, strength_thresh=9, nonmax_suppression=1)", "must be True or False"),
+        (
+            "optical_flow_pyr_lk(gaussian_pyramid(a, levels=2), gaussian_pyramid(b, levels=3), p, p)",
+            "they must be alike",
+        ),
+    ],
+)
+def test_a_misuse_is_a_fault(call, message):
+    with pytest.raises(SpecError, match=message):
+        feature_graph(f"p = keypoint_grid(a)\nresult = {call}", ["result"])
