@@ -20,7 +20,7 @@ _TALLIES = 4
 class Pipeline:
     """Compiled for fixed sizes."""
 
-    def __init__(self, step: Group | Reduction | threads: int) -> None:
+    def __init__(self, step: Group | Reduction, threads: int) -> None:
         parameters = {plane: parameter_for(plane) for plane in step.inputs}
         if isinstance(step, Group) and transposes(step):
             output = transposed(step, parameters, threads)
