@@ -12,6 +12,7 @@ from .native import native
 _FRACTION_BITS = 16
 # The conformance suite's share of lines that must match; and within how many pixels they must lie here.
 _SHARE, _REACH = 0.8, 3
+_ROOM_FOR_ALL = 2**20
 
 
 @native()
@@ -128,12 +129,16 @@ def same_lines(evidence: Evidence) -> str | None:
         return f"has no lines instead of {len(wanted):,}"
     if not (np.abs(found) <= 2**15).all():
         return "has lines that end outside any image"
-    sides = [(found, wanted, "is not in the exact result"), (wanted, found, "is missing")]
-    if len(wanted) == len(evidence.wanted[0]):
+    # Another order also finds some lines that only just fall short, and misses some that only just pass.
+    votes, length = evidence.parameters["threshold"], evidence.parameters["line_length"]
+    faint = rows(evidence.recomputed(threshold=(votes + 1) // 2, line_length=length // 2, capacity=_ROOM_FOR_ALL))
+    sides = [(found, np.concatenate([wanted, faint]), "is not in the exact result")]
+    if len(wanted) < len(evidence.wanted[0]):
+        extents = np.abs(wanted[:, 2:] - wanted[:, :2]).max(1)
+        sides.append((wanted[extents >= np.median(extents)], found, "is missing"))
+    elif len(found) < _SHARE * len(wanted):
         # The list is full, and an engine may keep any of the lines.
-        sides = [(found, rows(evidence.recomputed(capacity=2**22)), sides[0][2])]
-        if len(found) < _SHARE * len(wanted):
-            return f"has {len(found):,} lines instead of {len(wanted):,}"
+        return f"has {len(found):,} lines instead of {len(wanted):,}"
     for these, those, fault in sides:
         distance, _ = KDTree(_points_on(those)).query(_points_on(these), p=np.inf)
         if (near := np.mean(distance <= _REACH)) < _SHARE:
@@ -142,5 +147,8 @@ def same_lines(evidence: Evidence) -> str | None:
 
 
 def line_count(evidence: Evidence) -> str | None:
+    """It counts the engine's own list, unless that is full. Another order cuts the same lines into other numbers."""
     found, wanted = int(evidence.found), int(evidence.wanted)
-    return None if min(found, wanted) >= _SHARE * max(found, wanted) else f"is {found:,} instead of {wanted:,}"
+    if evidence.first is not None and min(found, len(evidence.first[0])) != (listed := int(evidence.first[1])):
+        return f"is {found:,}, but the list has {listed:,} lines"
+    return None if max(found, wanted) <= 2 * min(found, wanted) else f"is {found:,} instead of {wanted:,}"

@@ -12,7 +12,7 @@ from scipy import fft
 from threadpoolctl import ThreadpoolController
 
 # Tiles of about this many pixels a side stay in a core's cache.
-_LEAST_TILE = 256
+_LEAST_TILE = 192
 # A matrix is widened a band of rows at a time, for the same reason.
 _BAND_VALUES, _LEAST_BAND_ROWS = 2**18, 128
 _thread_pools = cache(ThreadpoolController)
@@ -33,9 +33,8 @@ def matrices(*arrays: Any, transposed: Sequence[bool], one: int) -> None:
             output[band] = np.clip(total, limits.min, limits.max, out=total)
 
 
-def template_sums(image: Any, template: Any, products: Any, energies: Any, template_energy: Any) -> None:
+def template_sums(image: Any, template: Any, products: Any, energies: Any) -> None:
     """At each place: the sum of pixel times template, and of the pixels' squares. Both fit 32 unsigned bits."""
-    template_energy[...] = np.square(template, dtype=np.uint32).sum()
     _correlate(image, template, products)
     _window_sums(np.square(image, dtype=np.uint32), template.shape, energies)
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import halide as hl
 
-from ...vision.planes import Plane, Reduction
+from ...vision.planes import HostCall, Plane, Reduction
 from ...vision.schedule import Group, resamples
+from .correlation import correlation
 from .expressions import TYPES, Expr, expressions, number
 from .planes import TARGET, fix_bounds, lanes_for, parameter_for, stored_pixel
 from .resampled import resampled
@@ -20,9 +21,11 @@ _TALLIES = 4
 class Pipeline:
     """Compiled for fixed sizes."""
 
-    def __init__(self, step: Group | Reduction, threads: int) -> None:
+    def __init__(self, step: Group | Reduction | HostCall, threads: int) -> None:
         parameters = {plane: parameter_for(plane) for plane in step.inputs}
-        if isinstance(step, Group) and transposes(step):
+        if isinstance(step, HostCall):
+            output = correlation(step, parameters, threads)
+        elif isinstance(step, Group) and transposes(step):
             output = transposed(step, parameters, threads)
         elif isinstance(step, Group) and resamples(step.stages[-1]):
             output = resampled(step, parameters, threads)
@@ -36,12 +39,16 @@ class Pipeline:
             buffer.dim(1).set_stride(first.dim(1).stride())
         self._parameters, self._pipeline = list(parameters.values()), hl.Pipeline(output)
         self._pipeline.compile_jit(TARGET)
+        self._inputs: Sequence[Any] | None = None
 
     def run(self, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
         """On Halide buffers. Unlike a Halide callable, `realize` lets go of the GIL, so that graphs can overlap."""
-        for parameter, buffer in zip(self._parameters, inputs, strict=True):
-            parameter.set(buffer)
-        self._pipeline.realize(outputs, TARGET)
+        if inputs is not self._inputs:
+            for parameter, buffer in zip(self._parameters, inputs, strict=True):
+                parameter.set(buffer)
+            self._inputs = inputs
+        # A list costs a microsecond more.
+        self._pipeline.realize(outputs if len(outputs) > 1 else outputs[0], TARGET)
 
 
 def warm_up() -> None:

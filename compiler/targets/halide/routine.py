@@ -15,6 +15,7 @@ from ...vision.schedule import Group, schedule
 from ...vision.sequential import Filler
 from ...vision.terms import Term, walk
 from ..hosted import Call, InPlaceRoutine, allocate, in_turn
+from .correlation import correlates
 from .pipelines import Pipeline
 
 
@@ -33,7 +34,7 @@ class HalideRoutine(InPlaceRoutine):
                 _call_host(step, [], [self._tables[plane] for plane in step.outputs])
                 continue
             self._steps.append(step)
-            if isinstance(step, Group | Reduction):
+            if isinstance(step, Group | Reduction) or (isinstance(step, HostCall) and correlates(step)):
                 key = _structure(step) if isinstance(step, Group) else step
                 if key not in compiled:
                     compiled[key] = Pipeline(step, threads)
@@ -59,7 +60,7 @@ class HalideRoutine(InPlaceRoutine):
         arrays = self._tables | self._scratch | dict(zip(planes, (*inputs, *outputs), strict=True))
         calls: list[Call] = []
         for step in self._steps:
-            if isinstance(step, HostCall):
+            if isinstance(step, HostCall) and step not in self._pipelines:
                 calls.append(
                     partial(
                         _call_host, step, *([arrays[each] for each in side] for side in (step.inputs, step.outputs))

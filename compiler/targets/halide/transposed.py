@@ -31,9 +31,9 @@ def transposed(group: Group, parameters: Mapping[Plane, Any], threads: int) -> A
     output[x, y] = turned[x, y]
     side = _LINE_BYTES // source.type().bytes()
     output.tile(x, y, block_x, block_y, x, y, side, side).tile(x, y, tile_x, tile_y, x, y, _TILE, _TILE)
-    output.vectorize(x).unroll(y)
+    output.reorder(block_y, block_x).vectorize(x).unroll(y)
     for each in (loaded, turned):
         each.compute_at(output, tile_x).vectorize(x).unroll(y)
     if threads > 1 and height * width >= _LEAST_PARALLEL_PIXELS:
-        output.parallel(block_y)
+        output.parallel(block_x)
     return output

@@ -13,6 +13,10 @@ class OpenCvEngine(HostedEngine):
     ways = (Way.IMMEDIATE,)
     capabilities = frozenset({Capability.NODE_COUNTERS})
 
+    def environment(self, threads: int, device: str) -> dict[str, str]:
+        """`gemm` runs on a BLAS of OpenCV's own, which `setNumThreads` does not reach."""
+        return {"OPENBLAS_NUM_THREADS": str(threads)}
+
     def start(self, threads: int) -> None:
         cv2 = self.load()
         cv2.setNumThreads(threads)

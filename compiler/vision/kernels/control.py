@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from specc.schema.graph import IMAGE_FORMATS
@@ -10,7 +9,8 @@ from specc.schema.graph import IMAGE_FORMATS
 from ..catalogue import Misuse, kernel, vx_enum, vx_input, vx_output
 from ..datatypes import Array
 from ..parameters import Choice
-from ..planes import Data, Plane, host_call, stage
+from ..planes import Data, Plane, stage
+from ..sequential import sequential_values
 from ..terms import Term, select
 
 _ANYTHING = (*IMAGE_FORMATS, "tensor", "scalar", "boolean")
@@ -87,14 +87,6 @@ _ARITHMETIC: _Operations = {
 _OPERATIONS = _LOGIC | _COMPARISONS | _ARITHMETIC
 
 
-def _calculate(operation: str, dtype: str, a: Any, b: Any) -> list[Any]:
-    import numpy as np
-
-    result = _OPERATIONS[operation](a.item(), b.item())
-    with np.errstate(over="ignore"):
-        return [np.array(result if dtype == "float32" else (result + 2**31) % 2**32 - 2**31, dtype)]
-
-
 @kernel(
     "vxScalarOperationNode",
     (
@@ -117,5 +109,4 @@ def scalar_operation(a: Data, b: Data, operation: str) -> Data:
     if floats and operation == "modulus":
         raise Misuse(f"modulus takes integers, and {floats[0]} is a float", None, floats[0])
     made = Array("scalar", "float32" if floats else "int32") if operation in _ARITHMETIC else Array("boolean", "int32")
-    function = partial(_calculate, operation, made.dtype)
-    return Data(made, host_call(function, [*a.planes, *b.planes], made.layouts, a.planes[0].border))
+    return sequential_values("scalars.calculate", [*a.planes, *b.planes], [made], function=_OPERATIONS[operation])[0]

@@ -3,7 +3,7 @@
 from ..catalogue import Misuse, Tolerance, kernel, vx_enum, vx_input, vx_output
 from ..datatypes import Image, Layout, Region
 from ..parameters import Choice
-from ..planes import Data, stage
+from ..planes import Data, reduction, stage
 from ..sequential import sequential
 from ..terms import apply, maximum, minimum, saturate, to_float, to_integer
 from .tensors import require_all_valid
@@ -28,11 +28,10 @@ def match_template(image: Data, template: Data, method: str) -> Data:
         message = f"the template is {template.type}, but must fit in the image and have at most {_MOST_PIXELS:,} pixels"
         raise Misuse(message, "declare it as in {format: U8, shape: [32, 32]}", "template")
     require_all_valid(template=template)
-    layouts = [*[Layout("uint32", (made.height, made.width))] * 2, Layout("uint32", ())]
+    layouts = [Layout("uint32", (made.height, made.width))] * 2
     sums = sequential("products.template_sums", [source, *template.planes], layouts, source.border)
-    product, energy, own_energy = (
-        to_float(each, "float64") for each in (sums[0][0, 0], sums[1][0, 0], sums[2].gather(0, 0))
-    )
+    product, energy = (to_float(each[0, 0], "float64") for each in sums)
+    own_energy = to_float(reduction("sum", template.pixel * template.pixel, template.planes[0]).gather(0, 0), "float64")
     if method == "l2":
         # With the half, no whole quotient can round to just below itself.
         score = (energy + own_energy - 2 * product + 0.5) * (1 / (height * width))
