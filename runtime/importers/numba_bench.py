@@ -46,11 +46,14 @@ def read(source: Source, document: object) -> list[Result]:
         each.name: VariantRecord(source=each.source, description=each.description or "")
         for each in report.implementations
     }
+    if report.baseline not in records:
+        raise ValueError(f"the baseline {report.baseline!r:.60} is none of its implementations")
     results = []
     for point, times in _inputs(report):
         speedups = SpeedupJudge(report.baseline, point).assess([times], fixed_count=True).metrics
         for name, seconds in times.items():
-            record = records.get(name, VariantRecord())
+            if (record := records.get(name)) is None:
+                raise ValueError(f"it has times of {name!r:.60}, which is none of its implementations")
             result = source.result(
                 TOOL,
                 Key(spec, "benchmark", name, point, Settings(None, "cpu", 0, None, "warm", None)),

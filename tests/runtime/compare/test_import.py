@@ -146,6 +146,7 @@ def curve(**changes):
         (curve(times=[float("nan")]), "results[0].numpy.times cannot be nan"),
         (curve(times=[-1]), "which no call can take"),
         ({**NUMBA_BENCH, "created": "today"}, "created is 'today'"),
+        ({**NUMBA_BENCH, "baseline": "NumPy"}, "the baseline 'NumPy' is none"),
         (mark(), "holds no results"),
         (mark(entry("Box3x3", 1, width="wide")), "results[0].width cannot be 'wide'"),
         (mark(entry("Box3x3", 1), entry("Box3x3", 2)), "Box3x3 twice"),
