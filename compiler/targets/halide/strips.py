@@ -23,12 +23,20 @@ _MOST_UNROLLED_TERMS = 120
 # A strip's buffers should stay in a core's own cache, yet its halo be a small share of it.
 _STRIP_PIXELS = 2**17
 _ROWS_PER_HALO_ROW = 8
-# Below this many pixels times stages, waking another thread costs more than it saves.
+# Below this many pixels times passes, waking another thread costs more than it saves.
 _LEAST_PARALLEL_WORK = 400_000
+# An operation costs as much as its type has bits, and a gather far more. So many cost as much as a pass through memory.
+_GATHER_COST, _PASS_COST = 200, 100
 
 
 def _rounded_up(value: int, multiple: int) -> int:
     return -(-value // multiple) * multiple
+
+
+def _passes(group: Group) -> float:
+    terms = walk(term for stage in group.stages for term in stage.terms)
+    cost = sum(_GATHER_COST if term.operation == "gather" else TYPES[term.dtype].bits() for term in terms)
+    return max(len(group.stages), float(cost / _PASS_COST))
 
 
 def _strip_rows(height: int, width: int, halo: int, threads: int) -> int:
@@ -69,7 +77,7 @@ class Strips:
     def __init__(self, group: Group, parameters: Mapping[Plane, Any], threads: int) -> None:
         self._parameters = parameters
         self._height, self._width = height, width = group.stages[0].extents
-        threads = threads if height * width * len(group.stages) >= _LEAST_PARALLEL_WORK else 1
+        threads = threads if height * width * _passes(group) >= _LEAST_PARALLEL_WORK else 1
         halo = max((reach.halo for reach in group.reaches.values()), default=0)
         self._rows = _strip_rows(height, width, halo, threads)
         self._buffers: dict[Channel, Func] = {}

@@ -15,6 +15,7 @@ from .engines import engine_of
 from .experiment import spec_digest
 from .scenarios import SCENARIOS
 from .scenarios.base import resolution_of
+from .scenarios.throughput import THROUGHPUT
 from .stage import Stage
 from .variants import Trial, as_case_failures
 
@@ -51,7 +52,8 @@ def build(case: Case) -> dict[str, Trial]:
     for name, variant in variants.items():
         variant.name, variant.record.framework = name, engine.name
         variant.warm_ups = case.details.get("warmup", 0)
-        if case.details.get("single_calls"):
+        # Some of the other scenarios' calls are too short to time one by one.
+        if case.details.get("single_calls") and case.case["scenario"] == THROUGHPUT.name:
             variant.single_use = True
     next(iter(variants.values())).record.caveats += stage.skipped
     return variants
