@@ -20,7 +20,9 @@ def _variants(stage: "Stage") -> dict[str, Trial]:
 
 def _figures(times: Timings) -> Figures:
     samples = times.samples["positive"]
-    yield Metric("megapixels_per_sec", megapixels(times.point) / times["positive"], "MP/s", True)
+    # Scalars have no pixels, and a rate of them would swamp a score.
+    if set(times.variants["positive"].kernels) != {"scalar_operation"}:
+        yield Metric("megapixels_per_sec", megapixels(times.point) / times["positive"], "MP/s", True)
     yield duration("graph_ms", times["positive"])
     if len(samples) > 1:
         cuts = quantiles(samples, n=100, method="inclusive")
