@@ -2,51 +2,116 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from types import UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 Record = TypeVar("Record")
+Converter = Callable[[Any], Any]
 
-_annotations = cache(get_type_hints)
+
+class _MisfitError(Exception):
+    """Each field that it passes through adds its name to the place."""
+
+    def __init__(self, data: object, place: str = "", is_missing: bool = False) -> None:
+        self.data, self.place, self.is_missing = data, place, is_missing
 
 
 def from_json(record_type: type[Record], data: object, place: str = "") -> Record:
     """Raises ValueError at the first field that does not fit. Unknown fields are left for later releases."""
-    return cast(Record, _convert(record_type, data, place))
+    try:
+        return cast(Record, _converter(cast(Any, record_type))(data))
+    except _MisfitError as misfit:
+        fault = "is missing" if misfit.is_missing else f"cannot be {misfit.data!r:.60}"
+        raise ValueError(f"{(place + misfit.place).lstrip('.') or 'the document'} {fault}") from None
 
 
-def _convert(expected: Any, data: object, place: str) -> object:
+@cache
+def _converter(expected: Any) -> Converter:
+    """Made once for each annotation, as a large results folder holds millions of values."""
     origin, arguments = get_origin(expected), get_args(expected)
     if origin in (Union, UnionType):
-        for alternative in arguments:
-            try:
-                return _convert(alternative, data, place)
-            except ValueError:
-                continue
-    elif origin is Literal:
-        if data in arguments:
-            return data
-    elif origin is list and isinstance(data, list):
-        return [_convert(arguments[0], item, place) for item in data]
-    elif origin is dict and isinstance(data, dict):
-        return {key: _convert(arguments[1], item, f"{place}.{key}") for key, item in data.items()}
-    elif expected is float:
-        if type(data) is int or (type(data) is float and math.isfinite(data)):
-            return data
-    elif expected is Any or type(data) is expected:
-        return data
-    elif isinstance(expected, type) and dataclasses.is_dataclass(expected) and isinstance(data, dict):
-        return _record(expected, data, place)
-    raise ValueError(f"{place.lstrip('.') or 'the document'} cannot be {data!r:.60}")
+        return _union(arguments)
+    if origin is Literal:
+        return lambda data: data if data in arguments else _refuse(data)
+    if origin is list:
+        item = _converter(arguments[0])
+        return lambda data: list(map(item, data)) if isinstance(data, list) else _refuse(data)
+    if origin is dict:
+        return _mapping(_converter(arguments[1]))
+    if expected is float:
+        return lambda data: (
+            data if (type(data) is float and math.isfinite(data)) or type(data) is int else _refuse(data)
+        )
+    if dataclasses.is_dataclass(expected):
+        return _record(expected)
+    return lambda data: data if type(data) is expected or expected is Any else _refuse(data)
 
 
-def _record(record_type: Any, data: dict[str, object], place: str) -> object:
-    values = {}
-    for field in dataclasses.fields(record_type):
-        inner = f"{place}.{field.name}"
-        if field.name in data:
-            values[field.name] = _convert(_annotations(record_type)[field.name], data[field.name], inner)
-        elif field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING:
-            raise ValueError(f"{inner.lstrip('.')} is missing")
-    return record_type(**values)
+def _refuse(data: object) -> None:
+    raise _MisfitError(data)
+
+
+def _union(alternatives: tuple[Any, ...]) -> Converter:
+    converters = list(map(_converter, alternatives))
+    plain = {each for each in alternatives if each in (str, int, bool, type(None))}
+
+    def convert(data: object) -> object:
+        if type(data) in plain:
+            return data
+        for converter in converters:
+            with suppress(_MisfitError):
+                return converter(data)
+        raise _MisfitError(data)
+
+    return convert
+
+
+def _mapping(converter: Converter) -> Converter:
+    def convert(data: object) -> object:
+        if not isinstance(data, dict):
+            raise _MisfitError(data)
+        values = {}
+        try:
+            for key, item in data.items():
+                values[key] = converter(item)
+        except _MisfitError as misfit:
+            misfit.place = f".{key}{misfit.place}"
+            raise
+        return values
+
+    return convert
+
+
+def _record(record_type: Any) -> Converter:
+    annotations = get_type_hints(record_type)
+    fields = [
+        (
+            field.name,
+            # A value of just this type needs no further look.
+            annotations[field.name] if annotations[field.name] in (str, int, bool) else None,
+            _converter(annotations[field.name]),
+            field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING,
+        )
+        for field in dataclasses.fields(record_type)
+    ]
+
+    def convert(data: object) -> object:
+        if not isinstance(data, dict):
+            raise _MisfitError(data)
+        values = {}
+        try:
+            for name, plain, converter, is_required in fields:
+                if name in data:
+                    value = data[name]
+                    values[name] = value if type(value) is plain else converter(value)
+                elif is_required:
+                    raise _MisfitError(None, is_missing=True)
+        except _MisfitError as misfit:
+            misfit.place = f".{name}{misfit.place}"
+            raise
+        return record_type(**values)
+
+    return convert
