@@ -1,4 +1,4 @@
-"""The view of expression results: verdicts and losses."""
+"""Expression results in the terminal: verdicts and losses."""
 
 import posixpath
 from collections.abc import Sequence
@@ -8,19 +8,8 @@ from rich.text import Text
 
 from ..results.model import Result
 from ..units import format_point, format_seconds
-from .chart import loss_chart
-from .pages import Pages
 from .summary import Column, Table, framework_title, tables
 from .terminal import grid, plain, styled_outcome
-
-
-def index_section(results: Sequence[Result], pages: Pages) -> str:
-    return pages.render("expression_section.html.j2", tables=tables(results), chart=loss_chart)
-
-
-def spec_files(results: Sequence[Result], pages: Pages) -> dict[str, str]:
-    """None, as the index has each case's details."""
-    return {}
 
 
 def print_results(results: Sequence[Result], out: Console) -> None:

@@ -8,11 +8,9 @@ from rich.console import Console
 from ..experiments.graph.scenarios.base import resolution_name
 from ..experiments.graph.scores import INGREDIENTS, KERNEL_SETS, suite_scores
 from ..results.model import Metric, Result
-from ..results.scores import score_coverage
-from .pages import Pages
-from .summary import Column, Row, Table, grouped, side_by_side
+from .summary import Column, Row, Table, grouped, tables
 from .terminal import grid, plain, styled_outcome
-from .vision import coverage_rows, figure_text, print_coverage, print_rates, scaling_of
+from .vision import figure_text, print_coverage, print_rates, scaling_of
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,11 @@ class ScoreLine:
         return self.name not in INGREDIENTS
 
     @property
+    def title(self) -> str:
+        score, _, category = self.name.partition(".")
+        return ", ".join(filter(None, [score.replace("_", " ").title(), category]))
+
+    @property
     def is_category(self) -> bool:
         return "." in self.name
 
@@ -53,7 +56,7 @@ def figures(row: Row, table: Table) -> list[Figure]:
     units = {name: metric.unit for column in sorted(columns, key=len, reverse=True) for name, metric in column.items()}
     own = [Figure(name, unit, [_number(column.get(name)) for column in columns]) for name, unit in units.items()]
     scalings = [
-        scaling_of(each, column.results) if each else None
+        scaling_of(each, column.by_spec[each.spec]) if each else None
         for each, column in zip(row.cells, table.columns, strict=True)
     ]
     return [*own, Figure("scaling_efficiency", "×", list(map(figure_text, scalings)))] if any(scalings) else own
@@ -62,9 +65,9 @@ def figures(row: Row, table: Table) -> list[Figure]:
 def score_lines(table: Table, column: Column) -> list[ScoreLine]:
     lines = []
     for name, value in column.scores.items():
-        covers = score_coverage(column.results, name)
+        covers = column.covers[name]
         peers = [each for each in table.columns if name in each.scores]
-        anywhere = {term for each in peers for term in score_coverage(each.results, name)}
+        anywhere = {term for each in peers for term in each.covers[name]}
         lines.append(ScoreLine(name, value, covers, sorted(anywhere.difference(covers))))
     return lines
 
@@ -75,24 +78,8 @@ def _number(metric: Metric | None) -> str:
     return figure_text(metric.value)
 
 
-def _tables(results: Sequence[Result]) -> list[Table]:
-    """One for each machine. A score spans resolutions, so they are rows and not tables."""
-    machines = grouped(results, lambda result: result.provenance.machine)
-    return [side_by_side(machine, "", own) for machine, own in machines.items()]
-
-
-def index_section(results: Sequence[Result], pages: Pages) -> str:
-    helpers = {"case_title": case_title, "figures": figures, "score_lines": score_lines, "coverage_rows": coverage_rows}
-    return pages.render("graph_section.html.j2", None, tables=_tables(results), **helpers)
-
-
-def spec_files(results: Sequence[Result], pages: Pages) -> dict[str, str]:
-    """None, as the index has each case's details."""
-    return {}
-
-
 def print_results(results: Sequence[Result], out: Console) -> None:
-    for table in _tables(results):
+    for table in tables(results, split_sweeps=False):
         out.print(plain(f"\n{table.caption}", "bold"))
         scored = [row for row in table.rows if row.about.feature_set in KERNEL_SETS]
         if others := [row for row in table.rows if row.about.feature_set not in KERNEL_SETS]:

@@ -1,17 +1,21 @@
-"""The templates that every page is made from."""
+"""The templates that every page and the Markdown report are made from."""
 
-from copy import copy
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from html import escape
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from ..results.model import Result
+from ..results.model import Machine, Result
 from ..units import format_bytes, format_point, format_seconds
-from .summary import outcome
-
-PLOTLY = "plotly.min.js"
+from .concerns import flags
+from .folder import PLOTLY, SPEC_PAGE, spec_folder
+from .summary import full_title, outcome
+from .text import markdown_code, markdown_text
+from .vision import figure_text
 
 # An image would be a request to wherever it points. The parser itself refuses `javascript:` links.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -20,36 +24,78 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("i
 class Pages:
     def __init__(self, url_root: str | None = None) -> None:
         self._url_root = url_root
-        self._subject: Result | None = None
-        self._templates = Environment(
-            loader=PackageLoader(__package__),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        self._templates.filters.update(
-            seconds=format_seconds,
-            bytes=format_bytes,
-            outcome=outcome,
-            point=format_point,
-            markdown=lambda text: Markup(_MARKDOWN.render(text)),
-            source_url=self._source_url,
-            page_of=lambda spec: f"{quote(spec, errors='replace')}/results.html",
-        )
-
-    def about(self, result: Result) -> "Pages":
-        """The same templates, with a link from each page to this result's spec."""
-        pages = copy(self)
-        pages._subject = result
-        return pages
-
-    def _source_url(self, result: Result | None) -> str | None:
-        place = result and result.provenance.place
-        return f"{self._url_root.rstrip('/')}/{quote(place, errors='replace')}" if self._url_root and place else None
 
     def render(self, template: str, spec: str | None = None, **context: object) -> str:
         """A whole page extends `base.html.j2`. One that stands under `<id>/` names its `spec`."""
-        top = "" if spec is None else "../" * (spec.count("/") + 1)
-        frame = {"spec": spec, "top": top, "plotly": top + PLOTLY, "source": self._source_url(self._subject)}
-        return self._templates.get_template(template).render(frame | context)
+        top = "" if spec is None else "../" * (spec_folder(spec).count("/") + 1)
+        frame = {"spec": spec, "top": top, "plotly": top + PLOTLY, "source_url": self._source_url}
+        return _templates(as_html=True).get_template(template).render(frame | context)
+
+    def markdown(self, template: str, **context: object) -> str:
+        return _templates(as_html=False).get_template(template).render(context)
+
+    def _source_url(self, result: Result) -> str | None:
+        place = result.provenance.place
+        return f"{self._url_root.rstrip('/')}/{quote(place, errors='replace')}" if self._url_root and place else None
+
+
+@cache
+def _templates(as_html: bool) -> Environment:
+    """Both escape whatever a template prints, unless it is Markup."""
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=as_html,
+        finalize=None if as_html else _in_markdown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters.update(
+        seconds=_or_blank(format_seconds),
+        bytes=_or_blank(format_bytes),
+        number=figure_text,
+        loss=_or_blank("{:.3f}".format),
+        outcome=outcome,
+        flags=flags,
+        point=format_point,
+        machine=_machine_line,
+        full_title=full_title,
+        markdown=_description,
+        code=lambda text: Markup(markdown_code(text)),
+        page_of=_page_of,
+        row_cells=_row_cells,
+        pairs=lambda mapping, joint: ", ".join(map(joint.join, mapping.items())),
+    )
+    return templates
+
+
+def _in_markdown(value: object) -> str:
+    return value if isinstance(value, Markup) else markdown_text(str(value))
+
+
+def _or_blank(form: Callable[[float], str]) -> Callable[[float | None], str]:
+    return lambda value: "" if value is None else form(value)
+
+
+@cache
+def _page_of(spec: str) -> str:
+    return f"{quote(spec_folder(spec))}/{SPEC_PAGE}"
+
+
+@lru_cache(maxsize=256)
+def _description(text: str) -> Markup:
+    return Markup(_MARKDOWN.render(text))
+
+
+def _row_cells(cells: Iterable[str]) -> Markup:
+    """Several times as quick as a loop in a template, and most of a large report is cells."""
+    return Markup(f"<td>{'</td><td>'.join(map(escape, cells))}</td>")
+
+
+def _machine_line(machine: Machine | None) -> str:
+    if machine is None:
+        return "machine not recorded"
+    cores = f"{machine.cores} usable core{'s' * (machine.cores != 1)}" if machine.cores else ""
+    memory = format_bytes(machine.memory) if machine.memory else ""
+    return ", ".join(filter(None, [machine.processor, cores, memory, machine.system]))

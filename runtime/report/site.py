@@ -1,31 +1,91 @@
-"""The pages of a results folder, from its stored results alone."""
+"""The reports of a results folder, from its stored results alone."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
 from markupsafe import Markup
 
-from ..errors import BadCall
 from ..results.model import Result
-from ..results.store import newest, write_atomically
-from .pages import PLOTLY, Pages
+from .concerns import concerns
+from .folder import CSV, GLOSSARY, INDEX, MARKDOWN, PLOTLY, SPEC_PAGE, DerivedFiles, spec_folder
+from .glossary import GLOSSARY_TERMS
+from .history import histories, shown_results
+from .long_csv import long_csv
+from .pages import Pages
+from .reproduce import setups
 from .summary import grouped
 from .views import by_view
 
+# The file to open first, of each format.
+ENTRANCES = {"html": INDEX, "markdown": MARKDOWN, "csv": CSV}
 
-def render_site(results: Sequence[Result], output: Path, url_root: str | None = None) -> Path:
-    """Writes the pages for results that come oldest first, and returns the path of the index."""
-    pages = Pages(url_root)
-    sections = []
-    for view, own in by_view(newest(results)):
-        sections.append(Markup(view.index_section(own, pages)))
-        for spec, of_spec in grouped(own, lambda result: result.spec).items():
-            for name, text in view.spec_files(of_spec, pages.about(of_spec[-1])).items():
-                if {"", ".", ".."} & set(spec.split("/")) or "\0" in spec:
-                    raise BadCall(f"a stored result has the spec id {spec!r:.60}, which is no path inside {output}")
-                (output / spec).mkdir(parents=True, exist_ok=True)
-                write_atomically(output / spec / name, text)
-    write_atomically(output / PLOTLY, (files("plotly") / "package_data" / PLOTLY).read_text("utf-8"))
-    write_atomically(output / "index.html", pages.render("index.html.j2", sections=sections))
-    return output / "index.html"
+
+@dataclass(frozen=True)
+class Rendered:
+    # The first file of each format.
+    entrances: list[Path]
+    # Each file that was not written, with the reason.
+    refused: dict[Path, str]
+
+
+def render_site(
+    results: Sequence[Result],
+    output: Path,
+    url_root: str | None = None,
+    formats: Collection[str] = tuple(ENTRANCES),
+    keep_unchanged: bool = False,
+) -> Rendered:
+    """Results come oldest first. With `keep_unchanged`, a spec with no new result keeps the page that it has."""
+    pages, derived, shown = Pages(url_root), DerivedFiles(output), shown_results(results)
+    views = list(by_view(shown))
+    overview = {
+        "concerns": concerns(shown),
+        "results": shown,
+        "spec_count": len({result.spec for result in shown}),
+        "run_count": len({result.run for result in results}),
+        "date": results[-1].created[:10],
+    }
+    if "html" in formats:
+        derived.write(PLOTLY, (files("plotly") / "package_data" / PLOTLY).read_text("utf-8"))
+        history, maker = grouped(results, lambda result: result.spec), f"{version('specc')} {url_root}"
+        for spec, own in grouped(shown, lambda result: result.spec).items():
+            stamp = _stamp(maker, history[spec])
+            if not (keep_unchanged and derived.is_made_from(f"{spec_folder(spec)}/{SPEC_PAGE}", stamp)):
+                for name, text in _spec_files(own, history[spec], pages).items():
+                    derived.write(f"{spec_folder(spec)}/{name}", text, stamp)
+        derived.write(GLOSSARY, pages.render("glossary.html.j2", terms=GLOSSARY_TERMS))
+        sections = [Markup(view.index_section(own, pages)) for view, own in views]
+        derived.write(INDEX, pages.render("index.html.j2", None, sections=sections, **overview))
+    if "markdown" in formats:
+        sections = [Markup(view.markdown_section(own, pages)) for view, own in views]
+        context = {"sections": sections, "setups": setups(shown), "terms": GLOSSARY_TERMS}
+        derived.write(MARKDOWN, pages.markdown("report.md.j2", **context, **overview))
+    if "csv" in formats:
+        derived.write(CSV, long_csv(shown))
+    return Rendered([output / name for kind, name in ENTRANCES.items() if kind in formats], derived.refused)
+
+
+def _spec_files(shown: Sequence[Result], history: Sequence[Result], pages: Pages) -> dict[str, str]:
+    """The page comes last, as its stamp stands for them all. A spec that changed its kind has two sections."""
+    views, newest = list(by_view(shown)), shown[-1]
+    page = pages.render(
+        "spec.html.j2",
+        spec=newest.spec,
+        newest=next((result for result in reversed(shown) if not result.imported), newest),
+        concerns=concerns(shown),
+        sections=[Markup(view.spec_section(own, pages)) for view, own in views],
+        histories=histories(history),
+        runs=list(dict.fromkeys(result.run for result in history)),
+        setups=setups(shown),
+    )
+    return {name: text for view, own in views for name, text in view.spec_files(own).items()} | {SPEC_PAGE: page}
+
+
+def _stamp(maker: str, history: Sequence[Result]) -> str:
+    """Stored results never change, so their runs and times stand for them."""
+    text = " ".join([maker, *(result.run + result.created for result in history)])
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -1,11 +1,12 @@
 """Results arranged as tables: a row for each case, and a column for each framework and its settings."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeVar
 
-from ..results.model import About, Key, Machine, Result
+from ..results.model import About, Key, Machine, Result, Score
 from ..results.scores import suite_scores
 from ..units import format_point
 
@@ -17,7 +18,32 @@ Label = TypeVar("Label", bound=Hashable)
 class Column:
     title: str
     results: list[Result]
-    scores: dict[str, float]
+
+    @cached_property
+    def _scores(self) -> list[Score]:
+        return suite_scores(self.results)
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        return {score.name: score.value for score in self._scores}
+
+    @cached_property
+    def covers(self) -> dict[str, list[str]]:
+        return {score.name: score.covers for score in self._scores}
+
+    @cached_property
+    def by_spec(self) -> dict[str, list[Result]]:
+        return grouped(self.results, lambda result: result.spec)
+
+    @property
+    def caveats(self) -> list[str]:
+        """What makes its scores less than they seem."""
+        found = {result.provenance.versions.get(result.framework) for result in self.results}
+        versions = sorted(filter(None, found))
+        busy = sum(result.provenance.busy for result in self.results)
+        return [f"mixes versions {', '.join(versions)}"] * (len(versions) > 1) + [f"{busy} on a busy machine"] * (
+            busy > 0
+        )
 
     @property
     def unscored(self) -> int:
@@ -40,21 +66,53 @@ class Table:
     caption: str
     columns: list[Column]
     rows: list[Row]
+    # Named only where another table's machine is otherwise the same.
+    host: str = ""
+    # Its results are of earlier versions of their specs.
+    is_outdated: bool = False
 
 
-def tables(results: Iterable[Result]) -> list[Table]:
-    """One for each machine and point of a sweep, so that no score mixes those. Each key must come once."""
+def tables(results: Iterable[Result], split_sweeps: bool = True) -> list[Table]:
+    """One for each machine, version of a spec and point of a sweep, so that no score mixes those.
+
+    Each key must come once for each machine.
+    """
     arranged = []
-    for machine, own in grouped(results, lambda result: result.provenance.machine).items():
-        swept = _swept_names(own)
-
-        def point(result: Result, swept: set[str] = swept) -> str:
-            return format_point({name: value for name, value in result.case.items() if name in swept})
-
-        # Padding puts n=500 before n=1000.
-        for label, group in sorted(grouped(own, point).items(), key=lambda item: (len(item[0]), item[0])):
-            arranged.append(side_by_side(machine, label, group))
+    machines = grouped(results, lambda result: result.provenance.machine)
+    models = Counter(replace(machine, host="") for machine in machines if machine)
+    for machine, on_machine in machines.items():
+        host = machine.host if machine and models[replace(machine, host="")] > 1 else ""
+        for age, own in sorted(_by_age(on_machine).items()):
+            points = _by_point(own) if split_sweeps else {"": own}
+            # Padding puts n=500 before n=1000.
+            for point in sorted(points, key=lambda point: (len(point), point)):
+                label = ", ".join(filter(None, ["earlier version of the spec" if age else "", point]))
+                arranged.append(replace(side_by_side(machine, label, points[point]), host=host, is_outdated=age > 0))
     return arranged
+
+
+def spec_version(result: Result) -> str:
+    return result.provenance.digest or result.about.text
+
+
+def _by_age(results: Sequence[Result]) -> dict[int, list[Result]]:
+    """0 is the version of each spec that ran last. An imported result is of no version."""
+    versions: dict[str, dict[str, int]] = defaultdict(dict)
+    for result in sorted(results, key=lambda result: result.created, reverse=True):
+        if not result.imported:
+            versions[result.spec].setdefault(spec_version(result), len(versions[result.spec]))
+    return grouped(results, lambda result: 0 if result.imported else versions[result.spec][spec_version(result)])
+
+
+def _by_point(results: Sequence[Result]) -> dict[str, list[Result]]:
+    """A spec that is not swept joins a point of another's sweep that it lies on."""
+    names, swept_specs = _sweeps(results)
+
+    def point(result: Result) -> str:
+        return format_point({name: value for name, value in result.case.items() if name in names})
+
+    points = {point(result) for result in results if result.spec in swept_specs}
+    return grouped(results, lambda result: own if (own := point(result)) in points else "")
 
 
 def outcome(result: Result) -> str:
@@ -80,21 +138,26 @@ def grouped(items: Iterable[Item], label: Callable[[Item], Label]) -> dict[Label
     return groups
 
 
-def _swept_names(results: Iterable[Result]) -> set[str]:
+def _sweeps(results: Iterable[Result]) -> tuple[set[str], set[str]]:
+    """The sizes that have several values in some spec, and those specs."""
     values = defaultdict(set)
     for result in results:
         for name, value in result.case.items():
             values[result.spec, name].add(str(value))
-    return {name for (_, name), seen in values.items() if len(seen) > 1}
+    swept = [key for key, seen in values.items() if len(seen) > 1]
+    return {name for _, name in swept}, {spec for spec, _ in swept}
 
 
 def setting_phrases(result: Result) -> list[str]:
-    settings = asdict(result.settings)
-    threads = result.settings.threads
-    settings["threads"] = threads and f"{threads} thread{'s' * (threads != 1)}"
-    settings["cache"] = f"{result.settings.cache} cache"
-    settings["origin"] = result.imported and "imported and unchecked"
-    return [value for name, value in settings.items() if value and name != "mode"]
+    settings = result.settings
+    threads = f"{settings.threads} thread{'s' * (settings.threads != 1)}" if settings.threads else ""
+    origin = result.imported and "imported and unchecked"
+    phrases = settings.device, threads, settings.dtype, f"{settings.cache} cache", settings.label, origin
+    return list(filter(None, phrases))
+
+
+def full_title(result: Result) -> str:
+    return ", ".join([framework_title(result), *setting_phrases(result)])
 
 
 def _row_key(result: Result) -> tuple[str, str]:
@@ -109,7 +172,6 @@ def side_by_side(machine: Machine | None, point: str, results: Sequence[Result])
         Column(
             title=", ".join([framework_title(suite[0]), *(phrase for phrase in own if phrase not in shared)]),
             results=suite,
-            scores={score.name: score.value for score in suite_scores(suite)},
         )
         for suite, own in zip(suites, phrases, strict=True)
     ]

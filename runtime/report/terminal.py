@@ -12,6 +12,7 @@ from ..experiments.interface import Listing
 from ..results.model import Result
 from ..units import format_point
 from .summary import framework_title, outcome
+from .text import printable
 
 _STYLES = {"pass": "green", "fail": "yellow", "inconclusive": "cyan", "skipped": "dim", "ok": ""}
 # Where there is no terminal to fit, lines are not wrapped.
@@ -27,7 +28,7 @@ def console(stderr: bool = False) -> Console:
 
 def plain(text: str, style: str = "") -> Text:
     """Users' text, with nothing left in it that a terminal would obey."""
-    return Text("".join(char if char.isprintable() or char == "\n" else "\ufffd" for char in text), style)
+    return Text(printable(text), style)
 
 
 def grid(*headers: str) -> Grid:

@@ -1,4 +1,4 @@
-"""Stored results, and the page that is made from them."""
+"""Stored results, and how they are arranged and printed."""
 
 import io
 import json
@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from specc.runtime.report.site import render_site
 from specc.runtime.report.summary import outcome, tables
 from specc.runtime.report.terminal import print_messages
 from specc.runtime.report.views import print_results
@@ -100,18 +99,3 @@ def test_users_text_stays_text_in_the_terminal(passing):
     print_messages([with_markup(passing)], out)
     assert "[bold]" in out.file.getvalue()
     assert "\x1b" not in out.file.getvalue()
-
-
-def test_the_page_works_offline_and_users_text_stays_text(results, passing, tmp_path, page):
-    index = render_site([*results, with_markup(passing)], tmp_path)
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(index.as_uri())
-    page.wait_for_selector(".chart .point")
-    assert page.locator(".chart .scatterlayer .point").count() == 3
-    assert "<b>[bold]{{ 7 * 7 }}" in page.locator(".verdicts").inner_text()
-    assert "<b>[bold]" in page.locator(".chart .yaxislayer-above").text_content()
-    assert page.locator("img").count() == 0
-    page.get_by_role("link", name="A mistake").click()
-    assert page.get_by_text("where the true value is").is_visible()
-    assert requests == [index.as_uri(), (tmp_path / "plotly.min.js").as_uri()]

@@ -9,7 +9,8 @@ from statistics import geometric_mean, median
 from ...experiments.benchmark.scoring import median_interval
 from ...results.model import About, Result, VariantRecord
 from ...units import format_point
-from ..summary import grouped, setting_phrases
+from ..concerns import flags
+from ..summary import grouped, outcome, setting_phrases
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,6 @@ class Sheet:
         self.skipped = {
             name: own[-1].message for name, own in self._by_name.items() if all(r.status == "skipped" for r in own)
         }
-        self.failures = [result for result in results if result.status not in ("ok", "skipped")]
         with_input = [result for result in results if "x" in result.case]
         self.categories = [
             Category(list(labels), [_row(own) for own in grouped(members, _input).values()])
@@ -95,8 +95,8 @@ class Sheet:
         return remarks
 
     def troubles(self, name: str) -> Counter[str]:
-        outcomes = (result.status if result.checked else "unchecked" for result in self._by_name[name])
-        return Counter(outcome for outcome in outcomes if outcome != "ok")
+        words = (word for result in self._by_name[name] for word in (outcome(result), *flags(result)))
+        return Counter(word for word in words if word != "ok")
 
     def mean_speedup(self, name: str) -> float | None:
         cells = (row.cells.get(name) for category in self.categories for row in category.rows)
@@ -106,10 +106,9 @@ class Sheet:
 
 def sheets(results: Sequence[Result]) -> list[Sheet]:
     """Of one spec's results, each key once. The newest comes first."""
-    latest = max(results, key=lambda result: result.created)
-    # A result with no input says that the generator failed, which a later run overrules.
-    current = [result for result in results if "x" in result.case or result.run == latest.run]
-    groups = grouped(current, lambda result: (result.fingerprint, replace(result.settings, device="")))
+    groups = grouped(
+        results, lambda result: (result.fingerprint, result.provenance.machine, replace(result.settings, device=""))
+    )
     return sorted(map(Sheet, groups.values()), key=lambda sheet: sheet.newest.created, reverse=True)
 
 

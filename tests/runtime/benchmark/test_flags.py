@@ -33,7 +33,7 @@ def test_only_what_is_missing_or_out_of_date_runs_again(write_benchmark, write_s
     (home / "impl.py").unlink()
     specc("run", "--plot-only", "--url-root=https://example.org/tree/")
     assert 'href="https://example.org/tree/doubling"' in (tmp_path / "out/doubling/results.html").read_text()
-    assert 'href="https://example.org/tree/chain.yaml"' in (tmp_path / "out/index.html").read_text()
+    assert 'href="https://example.org/tree/chain.yaml"' in (tmp_path / "out/chain/results.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_the_page_works_offline_and_labels_its_holes(out, page):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto((out / "index.html").as_uri())
-    page.get_by_role("link", name="Doubling").click()
+    page.get_by_role("link", name="Doubling").last.click()
     page.wait_for_load_state()
     assert page.locator(".gtitle").all_text_contents() == [
         "Speed-up over double",

@@ -142,7 +142,8 @@ def test_a_users_graph_on_halide_with_its_scores_and_page(run_json, write_graph,
     assert document["scores"][0]["value"] == pytest.approx(geometric_mean(ratios))
     assert len(document["scores"][0]["covers"]) == 4
     page = (tmp_path / "out" / "index.html").read_text()
-    assert "adjusted framework score" in page
+    assert "Adjusted Framework Score" in page
+    page += (tmp_path / "out" / document["results"][0]["spec"] / "results.html").read_text()
     assert "n2_verify_ms" in page
     assert "<script>alert" not in page
 
