@@ -28,6 +28,8 @@ class Comparison:
     error: float = 0.0
     # How many values were compared.
     compared: int = 0
+    # It is within every tolerance, but those are too wide here to show that it is right.
+    undecided: bool = False
 
 
 def conformance(node: Node) -> Tolerance:
@@ -86,10 +88,10 @@ class Reference:
             made = [value for value in graph.outputs if value.name == name]
             nodes = pruned(graph.inputs, graph.nodes, made, graph.border).nodes
             outliers = max(tolerance(node).outliers for node in nodes)
-            if cause := _outside(found, wanted, low, high, region, outliers) or _unproven(
-                difference, wanted, low, high
-            ):
+            if cause := _outside(found, wanted, low, high, region, outliers):
                 return Comparison(False, f"{name} {cause}", error, compared)
+            if cause := _unproven(difference, wanted, low, high):
+                return Comparison(False, f"{name} {cause}", error, compared, undecided=True)
         for value in graph.outputs:
             if value.name in judges and (cause := judges[value.name](self._evidence(value, outputs, tolerance))):
                 return Comparison(False, f"{value.name} {cause}", error, compared)

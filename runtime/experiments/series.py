@@ -48,5 +48,8 @@ class Foreign(Variant, Protocol):
     def load(self) -> None:
         """Untimed, before the first call."""
 
+    def check_again(self) -> None:
+        """Asked after each sample, as users' code may keep state. Raises CaseFailure if a later output is wrong."""
+
     def begins_to_change_inputs(self) -> bool:
         """Asked after each sample. Once it has, every `prepare` gives a call that is good for one use."""

@@ -117,6 +117,8 @@ class Bench:
         seconds, calls = take()
         if isinstance(station.variant, Foreign) and station.variant.begins_to_change_inputs():
             seconds, calls = take()
+        if isinstance(station.variant, Foreign):
+            station.variant.check_again()
         if station.instrumented:
             for name, value in station.instrumented.after_sample().items():
                 station.variant.record.readings.setdefault(name, []).append(value)

@@ -20,6 +20,15 @@ SECONDS_TO_EXIT = 5.0
 LOG_TAIL_BYTES = 1200
 
 
+def _undertaker(group: int) -> "subprocess.Popen[bytes] | None":
+    """Kills the worker's process group when its input closes, which even `kill -9` of the runner does."""
+    if os.name != "posix":
+        return None
+    command = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group}"]
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
+
+
 class Worker:
     def __init__(self, environment: Mapping[str, str], python: str | None = None) -> None:
         self.environment = {**os.environ, **environment}
@@ -31,7 +40,9 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=self._log,
             env=self.environment,
+            process_group=0 if os.name == "posix" else None,
         )
+        self._undertaker = _undertaker(self._process.pid)
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
         self._busy = False
@@ -81,6 +92,8 @@ class Worker:
                 self._process.wait(0 if self._busy else SECONDS_TO_EXIT)
         finally:
             self._process.kill()
+            if self._undertaker and self._undertaker.returncode is None:
+                self._undertaker.communicate()
             self._process.wait()
             for descendant in descendants:
                 with suppress(psutil.Error):

@@ -84,6 +84,8 @@ class Contest:
                     self._pending.append(standing)
                     if share.is_last:
                         yield from self._outcomes(self._pending.popleft())
+                    else:
+                        yield from (replace(each, is_interim=True) for each in self._outcomes(standing))
         except CaseFailure as failure:
             # No input, so nobody is to blame, and the generator cannot go on.
             self._closing = [self._ended(rival, {}, failure) for rival in self._wanted]

@@ -36,7 +36,7 @@ class _Run:
     options: Options
     folder: RunFolder | None
     on_step: Callable[[Case, str], None]
-    done: set[tuple[str, str]]
+    done: set[tuple[str, str, int | None]]
     load: LoadWatch
 
 
@@ -49,9 +49,10 @@ def run_jobs(
 ) -> Iterator[Result]:
     """Only one worker runs at a time, so that none takes a core from another.
 
-    Without a folder nothing is stored. What is `ok` in `existing`, with today's fingerprint, is not run again.
+    Without a folder nothing is stored. What is `ok` in `existing`, with today's fingerprint and seed, is not run again.
     """
-    done = {(result.identity(), result.fingerprint) for result in newest(existing) if result.status == "ok"}
+    finished = (result for result in newest(existing) if result.status == "ok")
+    done = {(result.identity(), result.fingerprint, result.provenance.seed) for result in finished}
     run = _Run(options, folder, on_step, done, LoadWatch())
     for batch in _batches(jobs):
         schedule = secrets.token_hex(6)
@@ -91,7 +92,8 @@ def _in_fresh_workers(side: Sequence["_Job"]) -> Generator[Turn | Result, None, 
             for place, job in enumerate(side):
                 for event in job.visit(seat, worker):
                     if isinstance(event, Outcome):
-                        yield job.stored(event)
+                        result = job.stored(event)
+                        yield from () if event.is_interim else [result]
                         continue
                     # A framework's idle threads spin, and would take cores from the other side.
                     with nullcontext() if job.side is None else seat.paused():
@@ -103,6 +105,7 @@ class _Job:
         self._run, self._experiment, self.case, self._schedule, self.side = run, experiment, case, schedule, side
         self._platform = Platform()
         self._was_busy = False
+        self._interim_files: dict[str, Path] = {}
         self.environment = {**os.environ, **experiment.environment(case)}
         workers = fixed_workers(run.options, isinstance(experiment, Series), side is not None)
         hooks = partial(run.on_step, case), self._start, self._is_done
@@ -122,7 +125,7 @@ class _Job:
         self._platform = measurement.platform
 
     def _is_done(self, key: Key) -> bool:
-        return (key.identity(), self._fingerprint()) in self._run.done
+        return (key.identity(), self._fingerprint(), self.case.seed) in self._run.done
 
     def _versions(self) -> dict[str, str]:
         return own_versions(self.case.python) | self._platform.versions
@@ -156,5 +159,9 @@ class _Job:
             **outcome.fields,
         )
         if folder:
-            folder.save(result)
+            saved = folder.save(result)
+            if superseded := self._interim_files.pop(result.identity(), None):
+                superseded.unlink(missing_ok=True)
+            if outcome.is_interim:
+                self._interim_files[result.identity()] = saved
         return result

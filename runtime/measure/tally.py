@@ -17,6 +17,8 @@ class Outcome:
 
     key: Key
     fields: dict[str, Any]
+    # Stored in case the run is killed, until later workers have had their turn.
+    is_interim: bool = False
 
 
 def in_turns(rounds: Iterable[Round], index: int = 0) -> Generator[Turn, None, list[Round]]:

@@ -7,9 +7,9 @@ from specc.schema import SpecFile
 from ...results.model import Point
 from ..interface import Case, Experiment, Listing, Platform, Variant
 from .experiment import BenchmarkExperiment
-from .scoring import suite_scores
+from .scoring import score_coverage, suite_scores
 
-__all__ = ["FLAGS", "build", "listings", "load", "seek", "start", "suite_scores"]
+__all__ = ["FLAGS", "build", "listings", "load", "score_coverage", "seek", "start", "suite_scores"]
 
 FLAGS = frozenset({"implementations"})
 

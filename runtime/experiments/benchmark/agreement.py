@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,10 @@ def on_host(output: Any) -> Any:
         return {key: on_host(value) for key, value in output.items()}
     if is_dataclass(output):
         return {field.name: on_host(getattr(output, field.name)) for field in fields(output)}
+    if isinstance(output, SimpleNamespace):
+        return on_host(vars(output))
+    if isinstance(output, np.ma.MaskedArray):
+        return {"mask": np.ma.getmaskarray(output).copy(), "data": np.array(output.filled(0))}
     if isinstance(output, tuple | list | Iterator):
         return [item if type(item) in _NUMBERS else on_host(item) for item in output]
     if isinstance(output, set | bytearray):

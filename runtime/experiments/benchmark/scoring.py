@@ -1,12 +1,14 @@
 """Speed-ups over the baseline, and how many samples they need."""
 
 import math
+import sys
 from collections.abc import Sequence
 from functools import cache
 from statistics import geometric_mean, median
 
 from ...measure.timer import SHORTEST_SAMPLE
 from ...results.model import Metric, Point, Result
+from ...units import format_point
 from ..interface import Assessment, Round
 
 # An implementation is sampled until its time is known this well, or it has had its share of seconds on the input.
@@ -35,7 +37,7 @@ def _outside_interval(count: int) -> int:
 
 def throughput(point: Point, seconds: float) -> float | None:
     x = point.get("x")
-    return x / seconds if isinstance(x, int | float) else None
+    return x / seconds if isinstance(x, int | float) and abs(x) < sys.float_info.max * seconds else None
 
 
 class SpeedupJudge:
@@ -68,6 +70,19 @@ def _is_worth_another(samples: Sequence[float]) -> bool:
     return len(samples) < ROUNDS_TO_TRUST or high - low > 2 * PRECISION * median(samples)
 
 
+def _speedups(results: Sequence[Result]) -> dict[str, float]:
+    return {
+        f"{result.spec} {format_point(result.case)}": speedup
+        for result in results
+        if result.checked and (speedup := result.metric("speedup"))
+    }
+
+
 def suite_scores(results: Sequence[Result]) -> dict[str, float]:
-    speedups = [speedup for result in results if result.checked and (speedup := result.metric("speedup"))]
-    return {"mean_speedup": geometric_mean(speedups)} if speedups else {}
+    speedups = _speedups(results)
+    return {"mean_speedup": geometric_mean(speedups.values())} if speedups else {}
+
+
+def score_coverage(results: Sequence[Result], score: str) -> list[str]:
+    """An input that an implementation got wrong is not in its mean, so two means may cover different inputs."""
+    return sorted(_speedups(results))

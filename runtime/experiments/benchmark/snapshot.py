@@ -41,6 +41,8 @@ class _Pickler(pickle.Pickler):
         self._shared = shared
 
     def reducer_override(self, value: Any) -> Any:
+        if type(value).__module__ == "numba.typed.typedlist" and len(value):
+            return type(value), (list(value),)
         if value is _set_aside or not (id(value) in self._shared or _is_plain_array(value) or _is_immutable(value)):
             return NotImplemented
         self.aside.append(value)

@@ -15,17 +15,15 @@ _FINISHED = (int, float, complex, str, bytes)
 
 def waiter_for(output: object, uses_gpu: bool) -> Waiter | None:
     """What finishes outputs like this one and returns them. None if they are finished, so they pay for no waiting."""
-    if isinstance(output, Future):
-        return Future.result
-    if isinstance(output, Iterator):
-        return lambda lazy: iter(list(lazy))
     leaves = _leaves(output)
+    is_lazy = any(isinstance(leaf, Future | Iterator) for leaf in leaves)
     blocks = any(hasattr(leaf, "block_until_ready") for leaf in leaves)
     synchronisers = _gpu_synchronisers() if uses_gpu or any(map(_is_on_gpu, leaves)) else []
     if not blocks and not synchronisers:
-        return None
+        return _forced if is_lazy else None
 
     def wait(output: Any) -> Any:
+        output = _forced(output) if is_lazy else output
         if blocks:
             for leaf in _leaves(output):
                 if block := getattr(leaf, "block_until_ready", None):
@@ -37,9 +35,24 @@ def waiter_for(output: object, uses_gpu: bool) -> Waiter | None:
     return wait
 
 
+def _forced(value: Any, depth: int = _DEEPEST) -> Any:
+    """With each future replaced by its result, and each iterator by one over its finished items."""
+    if isinstance(value, Future):
+        return value.result()
+    if isinstance(value, Iterator):
+        return iter(list(value))
+    if depth and type(value) in (tuple, list):
+        return type(value)(_forced(item, depth - 1) for item in value)
+    if depth and type(value) is dict:
+        return {key: _forced(item, depth - 1) for key, item in value.items()}
+    return value
+
+
 def wait_for_inputs(arguments: tuple[Any, ...]) -> None:
-    if wait := waiter_for(arguments, uses_gpu=False):
-        wait(arguments)
+    """An iterator among them is the implementation's to consume."""
+    finished = [leaf for leaf in _leaves(arguments) if not isinstance(leaf, Future | Iterator)]
+    if wait := waiter_for(finished, uses_gpu=False):
+        wait(finished)
 
 
 def _leaves(value: Any, depth: int = _DEEPEST) -> list[Any]:

@@ -13,7 +13,7 @@ from specc.compiler.vision.comparison import Comparison, Reference
 from specc.compiler.vision.graph import Graph, flat
 from specc.schema.graph import InputSpec
 
-from ...errors import CaseFailure
+from ...errors import CaseFailure, Status
 from ...results.model import Point
 from .inputs import paint_inputs
 
@@ -57,7 +57,8 @@ class Answers:
         comparison = self.compare(outputs, reference)
         if not comparison.ok:
             when = "its first run" if reference is self.timed else "a run on new input"
-            raise CaseFailure("wrong", f"{subject}, after {when}: {comparison.message}")
+            status: Status = "error" if comparison.undecided else "wrong"
+            raise CaseFailure(status, f"{subject}, after {when}: {comparison.message}")
         return comparison.error
 
 
