@@ -106,6 +106,8 @@ def main():
         subprocess.run([*command, *arguments.only], check=True, capture_output=True)
         print(f"a run took {time.monotonic() - start:.0f} s")
     runs = [read_run(run).results for run in sorted(output.glob("runs/*"))]
+    # One that was cut short would count as absent cases.
+    runs = [run for run in runs if len(run) == max(map(len, runs))]
     if len(runs) > 1:
         report(runs)
 

@@ -122,7 +122,7 @@ def _metric_rows(case: CaseChange) -> Iterator[Sequence[str]]:
 
 
 def _interval(interval: Interval) -> str:
-    return f"{interval[0]:#.3g} to {interval[1]:#.3g}" if interval else ""
+    return " to ".join(_number(end) if end >= 99.5 else f"{end:#.3g}" for end in interval or ())
 
 
 def _number(value: float) -> str:
