@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from io import TextIOWrapper
 
 from rich import box
 from rich.console import Console
@@ -21,6 +22,8 @@ _UNBOUNDED_WIDTH = 1000
 
 def console(stderr: bool = False) -> Console:
     made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if isinstance(made.file, TextIOWrapper):
+        made.file.reconfigure(errors="replace")  # Not every locale can spell → or µ.
     if not made.is_terminal:
         made.width = _UNBOUNDED_WIDTH
     return made

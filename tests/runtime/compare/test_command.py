@@ -95,6 +95,12 @@ def test_frameworks_stand_against_the_first(cli, make, store):
     assert "choose from 'jax', 'numba', 'numpy'" in cli("compare", "a", "--framework=numpy,cupy", status=2).stderr
 
 
+def test_an_ascii_terminal_gets_the_report(specc, make, store):
+    store("a", make())
+    store("b", make(2e-3))
+    assert "1 regression" in specc(*GATE, status=1, PYTHONIOENCODING="ascii").stdout
+
+
 def test_a_damaged_file_is_named(cli, make, store):
     store("a", make())
     run = store("b", make(), make(x=2, workers={"numba": [0]}))
