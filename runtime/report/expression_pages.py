@@ -64,10 +64,6 @@ def spec_section(results: Sequence[Result], pages: Pages) -> str:
     return pages.render("expression.html.j2", None, tables=_tables(results), **helpers)
 
 
-def spec_files(results: Sequence[Result]) -> dict[str, str]:
-    return {}
-
-
 def _tables(results: Sequence[Result]) -> list[Table]:
     """Suites in two dtypes share few specs, so one table of both would be half empty."""
     return [table for own in grouped(results, lambda result: result.settings.dtype).values() for table in tables(own)]
@@ -96,9 +92,12 @@ def _timed(table: Table, cells: Sequence[Result | None]) -> list[Timed]:
 
 
 def _split_source(source: str) -> tuple[str, str]:
-    """The helpers, and the plan itself, which is the last function. Imports alone stay with the plan."""
-    helpers, gap, plan = source.rpartition("\n\n\n")
-    return (helpers, plan) if gap in helpers else ("", source)
+    """The helpers, and the plan: the last function, or all from the fast plan of one that has a fallback."""
+    start = source.find("\n\n\ndef fast_")
+    if start < 0:
+        start = source.rfind("\n\n\n")
+    helpers = source[: max(start, 0)]
+    return (helpers, source[start:].lstrip("\n")) if "def " in helpers else ("", source)
 
 
 def _plan_line(variant: VariantRecord) -> str:

@@ -34,8 +34,8 @@ GLOSSARY_TERMS = {
     "Graphs": {
         "MP/s": "Millions of pixels a second: the resolution over the median time of one run of the graph.",
         "scenario": "What is measured of a graph, such as its throughput or the cost of verifying it.",
-        "Vision Score": "The geometric mean of MP/s over the cases that it covers. Compare two only if they cover "
-        "the same.",
+        "Vision Score": "The geometric mean of MP/s over the shipped kernels and pipelines that ran. The Enhanced "
+        "Vision Score is that of the enhanced feature set. Compare two only if they cover the same cases.",
         "Framework Score": "As in openvx-mark, the geometric mean of graph_speedup, virtual_dividend, "
         "parallelism_efficiency and concurrency_speedup.",
         "Adjusted Framework Score": "The same from ratios that are 1 for a runtime that just runs its nodes in "

@@ -16,11 +16,11 @@ from .summary import Row, Table, grouped, tables
 from .vision import coverage_rows
 
 HOW_TO_READ = {
-    "throughput": "Higher MP/s is better. A fusion_speedup above 1 means that the graph beats its nodes in turn, "
-    "and a scaling_efficiency of 1 that MP/s is the same at the largest resolution as at the smallest.",
+    "throughput": "Higher MP/s is better. A fusion_speedup above 1 means that the graph beats its nodes "
+    "run in turn, and a scaling_efficiency of 1 that MP/s is the same at the largest resolution as at the smallest.",
     "graph_dividend": "Ratios above 1 are what the graph gains: graph_speedup over immediate calls, "
     "adjusted_graph_speedup over a verified graph for each node, and virtual_dividend over real images.",
-    "verify_chain": "Lower is better. verify_per_node_ms is what one more node costs to verify, and nN is a chain of N.",
+    "verify_chain": "Lower is better. verify_per_node_ms is what one more node costs to verify; nN is a chain of N.",
     "parallel_branches": "Four independent copies in one graph. An adjusted_parallelism_speedup of 1 means that they "
     "ran in turn, and 4 that they ran at once.",
     "async_streaming": "An async_overhead_ratio of 1 means that scheduling a graph costs nothing extra. A "
@@ -56,10 +56,6 @@ def markdown_section(results: Sequence[Result], pages: Pages) -> str:
 
 def spec_section(results: Sequence[Result], pages: Pages) -> str:
     return pages.render("graph.html.j2", None, tables=_tables(results), **_HELPERS)
-
-
-def spec_files(results: Sequence[Result]) -> dict[str, str]:
-    return {}
 
 
 def _tables(results: Sequence[Result]) -> list[Table]:

@@ -14,7 +14,7 @@ from ..units import format_bytes, format_point, format_seconds
 from .concerns import flags
 from .folder import PLOTLY, SPEC_PAGE, spec_folder
 from .summary import full_title, outcome
-from .text import markdown_code, markdown_text
+from .text import gist, markdown_code, markdown_paragraph, markdown_text
 from .vision import figure_text
 
 # An image would be a request to wherever it points. The parser itself refuses `javascript:` links.
@@ -63,6 +63,8 @@ def _templates(as_html: bool) -> Environment:
         full_title=full_title,
         markdown=_description,
         code=lambda text: Markup(markdown_code(text)),
+        paragraph=lambda text: Markup(markdown_paragraph(text)),
+        gist=gist,
         page_of=_page_of,
         row_cells=_row_cells,
         pairs=lambda mapping, joint: ", ".join(map(joint.join, mapping.items())),
@@ -95,7 +97,7 @@ def _row_cells(cells: Iterable[str]) -> Markup:
 
 def _machine_line(machine: Machine | None) -> str:
     if machine is None:
-        return "machine not recorded"
+        return "An unrecorded machine"
     cores = f"{machine.cores} usable core{'s' * (machine.cores != 1)}" if machine.cores else ""
     memory = format_bytes(machine.memory) if machine.memory else ""
     return ", ".join(filter(None, [machine.processor, cores, memory, machine.system]))

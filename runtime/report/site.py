@@ -1,8 +1,9 @@
 """The reports of a results folder, from its stored results alone."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -54,14 +55,15 @@ def render_site(
         history, maker = grouped(results, lambda result: result.spec), f"{version('specc')} {url_root}"
         for spec, own in grouped(shown, lambda result: result.spec).items():
             stamp = _stamp(maker, history[spec])
-            if not (keep_unchanged and derived.is_made_from(f"{spec_folder(spec)}/{SPEC_PAGE}", stamp)):
-                for name, text in _spec_files(own, history[spec], pages).items():
-                    derived.write(f"{spec_folder(spec)}/{name}", text, stamp)
+            for name, make in _spec_files(own, history[spec], pages).items():
+                path = f"{spec_folder(spec)}/{name}"
+                if not (keep_unchanged and derived.is_made_from(path, stamp)):
+                    derived.write(path, make(), stamp)
         derived.write(GLOSSARY, pages.render("glossary.html.j2", terms=GLOSSARY_TERMS))
-        sections = [Markup(view.index_section(own, pages)) for view, own in views]
+        sections = [Markup(view.documents.index_section(own, pages)) for view, own in views]
         derived.write(INDEX, pages.render("index.html.j2", None, sections=sections, **overview))
     if "markdown" in formats:
-        sections = [Markup(view.markdown_section(own, pages)) for view, own in views]
+        sections = [Markup(view.documents.markdown_section(own, pages)) for view, own in views]
         context = {"sections": sections, "setups": setups(shown), "terms": GLOSSARY_TERMS}
         derived.write(MARKDOWN, pages.markdown("report.md.j2", **context, **overview))
     if "csv" in formats:
@@ -69,20 +71,24 @@ def render_site(
     return Rendered([output / name for kind, name in ENTRANCES.items() if kind in formats], derived.refused)
 
 
-def _spec_files(shown: Sequence[Result], history: Sequence[Result], pages: Pages) -> dict[str, str]:
-    """The page comes last, as its stamp stands for them all. A spec that changed its kind has two sections."""
-    views, newest = list(by_view(shown)), shown[-1]
-    page = pages.render(
+def _spec_files(shown: Sequence[Result], history: Sequence[Result], pages: Pages) -> dict[str, Callable[[], str]]:
+    others = {name: partial(make, own) for view, own in by_view(shown) for name, make in view.spec_files.items()}
+    return {SPEC_PAGE: partial(_spec_page, shown, history, pages), **others}
+
+
+def _spec_page(shown: Sequence[Result], history: Sequence[Result], pages: Pages) -> str:
+    """A spec that changed its kind has two sections."""
+    newest = shown[-1]
+    return pages.render(
         "spec.html.j2",
         spec=newest.spec,
         newest=next((result for result in reversed(shown) if not result.imported), newest),
         concerns=concerns(shown),
-        sections=[Markup(view.spec_section(own, pages)) for view, own in views],
+        sections=[Markup(view.documents.spec_section(own, pages)) for view, own in by_view(shown)],
         histories=histories(history),
         runs=list(dict.fromkeys(result.run for result in history)),
         setups=setups(shown),
     )
-    return {name: text for view, own in views for name, text in view.spec_files(own).items()} | {SPEC_PAGE: page}
 
 
 def _stamp(maker: str, history: Sequence[Result]) -> str:

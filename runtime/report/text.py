@@ -4,7 +4,11 @@ import re
 from functools import lru_cache
 
 # An underscore inside a word means nothing to Markdown. `$`, `@`, `#` and `://` mean something to GitHub.
-_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&~$@#!]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
+_MARKDOWN_SIGNS = re.compile(
+    r"[\\`*\[\]<>|&~$@#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\S+:)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )"
+)
+_CODE_SPAN = re.compile(r"(?<!\S)(`[^`]+`)(?!`)")
+_LONGEST_GIST = 300
 
 
 def printable(text: str) -> str:
@@ -18,6 +22,19 @@ def printable(text: str) -> str:
 def markdown_text(text: str) -> str:
     """On one line, so that it stays in its table cell or list item."""
     return _MARKDOWN_SIGNS.sub(r"\\\g<0>", printable(" ".join(text.split())))
+
+
+def markdown_paragraph(text: str) -> str:
+    """It keeps its code spans, inside which nothing is markup. They would not be safe in a table."""
+    parts = _CODE_SPAN.split(printable(" ".join(text.split())))
+    return "".join(part if index % 2 else _MARKDOWN_SIGNS.sub(r"\\\g<0>", part) for index, part in enumerate(parts))
+
+
+def gist(message: str) -> str:
+    """The line that names the cause: the last of a traceback, or else the first."""
+    lines = message.strip().splitlines() or [""]
+    line = lines[-1 if "Traceback (most recent call last)" in message else 0]
+    return line if len(line) <= _LONGEST_GIST else f"{line[:_LONGEST_GIST]}…"
 
 
 def markdown_code(text: str) -> str:

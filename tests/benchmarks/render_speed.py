@@ -6,6 +6,7 @@ The results are copies of a real one, with seeded samples. Each shape stresses a
 """
 
 import argparse
+import json
 import random
 import resource
 import subprocess
@@ -54,6 +55,14 @@ def results(shape, count):
         yield changed(result, samples=samples, created=f"2030-01-01T00:00:00.{index:06}+00:00")
 
 
+def store_quickly(made, output):
+    """As large as the files of a run, whose indenting encoder would take longer than the render."""
+    (run := output / "runs" / "copies").mkdir(parents=True)
+    for index, result in enumerate(made):
+        text = json.dumps({"format": 1, **vars(result)}, default=vars, separators=(",\n    ", ": "))
+        (run / f"{index}.json").write_text(text)
+
+
 def cpu_seconds(*arguments):
     """Of the whole command, with the start of Python and the time in the kernel."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -71,7 +80,7 @@ def main():
     for shape in options.shapes.split(","):
         for count in map(int, options.counts.split(",")):
             with tempfile.TemporaryDirectory() as output:
-                store(results(shape, count), Path(output))
+                store_quickly(results(shape, count), Path(output))
                 whole = cpu_seconds("render", output)
                 store([changed(SHAPES[shape](0), created="2031-01-01T00:00:00+00:00")], Path(output))
                 after_run = cpu_seconds("run", "--plot-only", "-o", output)

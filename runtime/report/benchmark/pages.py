@@ -9,7 +9,6 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from ...results.model import Result
-from ..folder import SPEC_JSON
 from ..pages import Pages
 from ..summary import grouped
 from .export import results_json
@@ -38,8 +37,8 @@ def spec_section(results: Sequence[Result], pages: Pages) -> str:
     )
 
 
-def spec_files(results: Sequence[Result]) -> dict[str, str]:
-    return {SPEC_JSON: results_json(sheets(results)[0])}
+def newest_as_json(results: Sequence[Result]) -> str:
+    return results_json(sheets(results)[0])
 
 
 def _benchmarks(results: Sequence[Result]) -> list[tuple[str, list[Sheet]]]:

@@ -12,6 +12,7 @@ Measure = Callable[[Cell], Figure | None]
 _BAND_OPACITY = 0.18
 # Values that span more than this factor get a logarithmic axis.
 _LINEAR_SPAN = 20
+_SPAN_OF_MINOR_TICKS = 1000
 _HOLE_HEIGHT = 0.17
 
 
@@ -50,7 +51,7 @@ def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
             "showlegend": True,
             "legend": {"orientation": "h", "x": 0, "y": -0.25, "yanchor": "top"},
             "xaxis": {**AXIS, **xaxis, **({"dtick": 1, "exponentformat": "power"} if scale == "log" else {})},
-            "yaxis": {**AXIS, "tickformat": ticks, "type": _scale(values), "rangemode": "tozero", "domain": [strip, 1]},
+            "yaxis": {**AXIS, "tickformat": ticks, **_y_scale(values), "rangemode": "tozero", "domain": [strip, 1]},
             # A strip under the curves, with a line for each implementation that failed somewhere.
             "yaxis2": {"visible": False, "range": [-0.5, len(holes) - 0.5], "domain": [0, strip or 0.01]},
         }
@@ -59,6 +60,13 @@ def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
 
 def _scale(values: Sequence[float]) -> str:
     return "log" if 0 < _LINEAR_SPAN * min(values) < max(values) else "linear"
+
+
+def _y_scale(values: Sequence[float]) -> dict[str, object]:
+    """Left to itself, Plotly labels every digit of a short logarithmic axis, and the labels collide."""
+    if _scale(values) == "linear":
+        return {"type": "linear"}
+    return {"type": "log", "dtick": "D2" if max(values) < _SPAN_OF_MINOR_TICKS * min(values) else 1}
 
 
 def _throughput(cell: Cell) -> Figure | None:

@@ -1,6 +1,5 @@
 """The view of a comparison, in the terminal, Markdown and HTML."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from rich.console import Console
@@ -8,11 +7,10 @@ from rich.console import Console
 from ...results.compare import Comparison
 from ..pages import Pages
 from ..terminal import grid, plain
+from ..text import markdown_text
 from .layout import LEGEND, Block, sections
 
 _STYLES = {"regression": "bold red", "slower": "yellow", "faster": "green", "cannot tell": "cyan"}
-# An underscore inside a word means nothing to Markdown. `$`, `@`, `#` and `://` mean something to GitHub.
-_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&~$@#!]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
 
 
 def print_comparison(comparison: Comparison, out: Console, metrics: bool) -> None:
@@ -43,23 +41,19 @@ def comparison_html(comparison: Comparison) -> str:
 def comparison_markdown(comparison: Comparison) -> str:
     paragraphs = []
     for section in sections(comparison):
-        paragraphs += [f"## {_escaped(section.title)}", _escaped(section.summary)]
+        paragraphs += [f"## {markdown_text(section.title)}", markdown_text(section.summary)]
         for block in section.blocks:
-            own = [f"### {_escaped(block.title)}", *_markdown_parts(block)]
+            own = [f"### {markdown_text(block.title)}", *_markdown_parts(block)]
             paragraphs += ["<details><summary>Metrics</summary>", *own, "</details>"] if block.is_detail else own
     return "\n\n".join([*paragraphs, LEGEND]) + "\n"
 
 
 def _markdown_parts(block: Block) -> Iterator[str]:
     if block.sentences:
-        yield "\n".join(f"- {_escaped(sentence)}" for sentence in block.sentences)
+        yield "\n".join(f"- {markdown_text(sentence)}" for sentence in block.sentences)
     if block.rows:
         yield "\n".join([_table_row(block.headers), "|---" * len(block.headers) + "|", *map(_table_row, block.rows)])
 
 
 def _table_row(cells: Sequence[str]) -> str:
-    return f"| {' | '.join(map(_escaped, cells))} |"
-
-
-def _escaped(text: str) -> str:
-    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", plain(" ".join(text.split())).plain)
+    return f"| {' | '.join(map(markdown_text, cells))} |"

@@ -18,6 +18,7 @@ from specc.runtime.report.mathml import typeset
 from specc.runtime.report.reproduce import command
 from specc.runtime.report.site import render_site
 from specc.runtime.report.summary import tables
+from specc.runtime.report.text import markdown_paragraph
 from specc.runtime.results.model import Metric
 from specc.runtime.results.store import read_results
 
@@ -170,3 +171,8 @@ def test_a_loop_is_unrolled_unless_it_is_too_long_to_draw():
     text = "inputs: {a: U8}\noutputs: [b]\ngraph: |\n  b = a\n  for i in range(%d):\n    b = box3x3(b)\n"
     assert [box.label for box in draw(text % 2).boxes] == ["a", "box3x3", "box3x3", "b"]
     assert draw(text % 2000) is None
+
+
+def test_a_description_keeps_its_code_spans_and_nothing_else():
+    page = MarkdownIt("commonmark").render(markdown_paragraph("`A @ <B>` is `` <i> `x`` <u> \\ `<b>` *y*"))
+    assert page == "<p><code>A @ &lt;B&gt;</code> is `` &lt;i&gt; `x`` &lt;u&gt; \\ <code>&lt;b&gt;</code> *y*</p>\n"
