@@ -107,7 +107,14 @@ def test_a_graph_repeats_into_chains_and_branches():
         graph_at(graph_spec("sobel3x3(src)")).chained(2)
 
 
-@pytest.mark.parametrize("kernel", catalogue().values(), ids=lambda kernel: kernel.name)
+NODES = [kernel for kernel in catalogue().values() if kernel.vx_function]
+
+
+def test_only_the_keypoint_grid_is_no_openvx_node():
+    assert catalogue().keys() - {kernel.name for kernel in NODES} == {"keypoint_grid"}
+
+
+@pytest.mark.parametrize("kernel", NODES, ids=lambda kernel: kernel.name)
 def test_a_kernel_is_named_after_its_openvx_function_and_passes_it_every_input(kernel):
     assert f"vx{kernel.name.replace('_', '')}node" == kernel.vx_function.lower()
     inputs = [argument.index for argument in kernel.vx_arguments if argument.role == "input"]
