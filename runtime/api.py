@@ -17,11 +17,12 @@ from .cli.selection import checked_options, select_jobs
 from .errors import BadCall
 from .experiments.interface import Options
 from .report.comparison.document import comparison_document, comparison_rows
+from .report.summary import spec_version
 from .results.compare import Comparison, compare_sides, parse_threshold, read_sides
 from .results.compare.sides import read_folder
 from .results.model import Result, Score
 from .results.scores import suite_scores
-from .results.store import RunFolder, newest, read_results
+from .results.store import RunFolder, Stored, newest, read_results
 from .units import format_point
 
 Location = str | PathLike[str]
@@ -39,7 +40,10 @@ class ResultRows(list[dict[str, Any]]):
 
     @property
     def scores(self) -> list[Score]:
-        return suite_scores(result for result in newest(self.results) if result.metrics)
+        """Of each spec's newest version."""
+        results = [result for result in newest(self.results) if result.metrics]
+        versions = {result.spec: spec_version(result) for result in sorted(results, key=lambda each: each.created)}
+        return suite_scores(result for result in results if spec_version(result) == versions[result.spec])
 
 
 class ComparisonRows(list[dict[str, Any]]):
@@ -92,7 +96,8 @@ def compare(
     """`specc compare`, of folders or of what `run` and `load_results` returned. The first is the baseline."""
     frameworks = framework.split(",") if isinstance(framework, str) else framework
     labels = [label] if isinstance(label, str) else label
-    found = read_sides([_folder(side) for side in sides], frameworks, labels)
+    loaded = {at: Stored(list(side.results), {}) for at, side in enumerate(sides) if isinstance(side, ResultRows)}
+    found = read_sides([_folder(side) for side in sides], frameworks, labels, loaded)
     comparison = compare_sides(found, parse_threshold(threshold))
     _warn_of(comparison.unreadable)
     return ComparisonRows(comparison)

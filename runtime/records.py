@@ -1,7 +1,7 @@
 """Dataclasses from JSON, checked against their annotations."""
 
 import dataclasses
-import math
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -42,9 +42,7 @@ def _converter(expected: Any) -> Converter:
     if origin is dict:
         return _mapping(_converter(arguments[1]))
     if expected is float:
-        return lambda data: (
-            data if (type(data) is float and math.isfinite(data)) or type(data) is int else _refuse(data)
-        )
+        return lambda data: data if type(data) in (float, int) and abs(data) <= sys.float_info.max else _refuse(data)
     if dataclasses.is_dataclass(expected):
         return _record(expected)
     return lambda data: data if type(data) is expected or expected is Any else _refuse(data)

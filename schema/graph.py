@@ -17,6 +17,10 @@ RESOLUTIONS = {"VGA": (640, 480), "HD": (1280, 720), "FHD": (1920, 1080), "4K": 
 MAX_EXTENT = 16_384
 
 
+def is_image_length(extent: object) -> bool:
+    return type(extent) is int and 1 <= extent <= MAX_EXTENT
+
+
 @dataclass(frozen=True)
 class Resolution:
     width: int
@@ -24,7 +28,7 @@ class Resolution:
 
     def __post_init__(self) -> None:
         for extent in (self.width, self.height):
-            if type(extent) is not int or not 1 <= extent <= MAX_EXTENT:
+            if not is_image_length(extent):
                 raise ValueError(f"a width or a height is a whole number from 1 to {MAX_EXTENT:,}, not {extent!r}")
 
     @classmethod

@@ -64,7 +64,10 @@ def compare(
     if fail_on_regression:
         require_fit_for_gate(comparison, allow_different_machines)
     if output and written:
-        output.write_text(writers[written](comparison), encoding="utf-8", errors="replace")
+        try:
+            output.write_text(writers[written](comparison), encoding="utf-8", errors="replace")
+        except OSError as error:  # Status 1 would read as a regression.
+            raise BadCall(f"cannot write {output}: {error.strerror}") from error
     if printed == "terminal":
         print_comparison(comparison, console(), metrics)
     else:

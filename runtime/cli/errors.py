@@ -21,7 +21,8 @@ class ReportingGroup(click.Group):
             click.echo(str(error), err=True)
             ctx.exit(2)
         except BadCall as error:
-            click.echo(f"Error: {error}", err=True)
+            # It may quote a file, whose control characters a terminal would obey.
+            click.echo("".join(c if c.isprintable() or c == "\n" else "\ufffd" for c in f"Error: {error}"), err=True)
             ctx.exit(2)
         except BrokenPipeError:
             raise  # Click ends quietly on this one.

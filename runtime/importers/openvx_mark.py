@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from specc.schema import GraphSpec
+from specc.schema.graph import is_image_length
 
 from ..experiments.graph.scores import INGREDIENTS
 from ..records import from_json
@@ -100,7 +101,7 @@ def read(source: Source, document: object) -> list[Result]:
 
 
 def _checked(entry: _Entry, place: str) -> _Entry:
-    if min(entry.width, entry.height) < 1:
+    if not (is_image_length(entry.width) and is_image_length(entry.height)):
         raise ValueError(f"{place} has an image of {entry.width}x{entry.height}")
     if entry.supported and entry.verified and entry.mode != "framework":
         if entry.wall_clock is None or entry.megapixels_per_sec < 0:

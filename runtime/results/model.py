@@ -69,6 +69,7 @@ class Score:
     settings: Settings
     # What went into it, where that is not every `ok` result with these settings.
     covers: list[str] = field(default_factory=list)
+    host: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,21 @@
-"""Suite scores. Results with another framework or other settings never share a score."""
+"""Suite scores. Results with another framework, machine or other settings never share a score."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ..experiments import KINDS
 from ..experiments.interface import SelectiveScorer
-from .model import Result, Score, Settings
+from .model import Machine, Result, Score, Settings
 
 
 def suite_scores(results: Iterable[Result]) -> list[Score]:
-    suites: dict[tuple[str, str, Settings], list[Result]] = defaultdict(list)
+    suites: dict[tuple[str, str, Settings, Machine | None], list[Result]] = defaultdict(list)
     for result in results:
         if result.status == "ok":
-            suites[result.kind, result.framework, result.settings].append(result)
+            suites[result.kind, result.framework, result.settings, result.provenance.machine].append(result)
     return [
-        Score(name, framework, value, settings, score_coverage(suite, name))
-        for (kind, framework, settings), suite in suites.items()
+        Score(name, framework, value, settings, score_coverage(suite, name), machine.host if machine else None)
+        for (kind, framework, settings, machine), suite in suites.items()
         for name, value in KINDS[kind].suite_scores(suite).items()
     ]
 

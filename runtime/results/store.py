@@ -9,6 +9,8 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from specc.schema.graph import is_image_length
+
 from ..errors import BadCall
 from ..experiments import KINDS
 from ..records import from_json
@@ -69,7 +71,13 @@ def _read_all(paths: Iterable[Path]) -> Stored:
             unreadable[path] = error.strerror or str(error)
         except (ValueError, RecursionError) as error:
             unreadable[path] = str(error)
-    return Stored(sorted(results, key=lambda result: result.created), unreadable)
+    return Stored(sorted(results, key=_age), unreadable)
+
+
+def _age(result: Result) -> tuple[str, float]:
+    """The points of an imported file share one time, and go by their x."""
+    x = result.case.get("x")
+    return result.created, x if isinstance(x, int | float) else 0
 
 
 def _read(path: Path) -> Result:
@@ -87,6 +95,8 @@ def _read(path: Path) -> Result:
         raise ValueError("its samples are not all positive times")
     if any(len(workers) != len(result.samples.get(name, ())) for name, workers in result.workers.items()):
         raise ValueError("its workers do not match its samples")
+    if result.kind == "graph" and not all(is_image_length(result.case.get(side, 1)) for side in ("width", "height")):
+        raise ValueError("its width or height is no size of an image")
     return result
 
 

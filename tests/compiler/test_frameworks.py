@@ -95,7 +95,7 @@ def test_the_negative_reference_really_does_the_extra_work(framework, mode, name
         kind = type("Counted", (np.ndarray,), {"__matmul__": np.ndarray.__matmul__})
         operands = [each.view(kind) for each in operands]
         monkeypatch.setattr(blas, "sgemm", counted(blas.sgemm, lambda *given: given[1].shape[not given[5]]))
-        monkeypatch.setattr(blas, "sgemv", counted(blas.sgemv, lambda _, a, x: len(x)))
+        monkeypatch.setattr(blas, "sgemv", counted(blas.sgemv, lambda _, a, x, *flags: len(x)))
     kind = type(operands[0])
     monkeypatch.setattr(kind, "__matmul__", counted(kind.__matmul__, lambda a, b: a.shape[-1]))
     function = program.build()

@@ -74,7 +74,7 @@ def _speedups(results: Sequence[Result]) -> dict[str, float]:
     return {
         f"{result.spec} {format_point(result.case)}": speedup
         for result in results
-        if result.checked and (speedup := result.metric("speedup"))
+        if result.checked and (speedup := result.metric("speedup") or 0) > 0
     }
 
 

@@ -51,6 +51,8 @@ def _summary(contrast: Contrast, threshold: float) -> str:
     count = len(contrast.regressions)
     outcomes = Counter(time.outcome for case in contrast.cases for time in case.times)
     sentences = [f"{count or 'No'} regression{'s' * (count != 1)} at a threshold of {100 * threshold:g}%."]
+    if not count and not any(time.interval for case in contrast.cases for time in case.times):
+        sentences = ["No time could be tested for a regression: that takes two samples or more on both sides."]
     if outcomes:
         sentences.append(f"Times: {', '.join(f'{number} {name}' for name, number in outcomes.most_common())}.")
     return " ".join([*sentences, *_mean(contrast.mean)])

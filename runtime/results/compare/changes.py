@@ -66,8 +66,9 @@ def case_change(before: Result, after: Result, default_threshold: float, tests: 
     ratios = {name: time_ratio(*pair) for name, pair in variants.items()}
     times = []
     for name, (old, new) in variants.items():
-        ratio, slower = ratios[name], max(old, new, key=lambda timing: timing.seconds)
-        judged = "cannot tell" if slower.crowded else outcome(ratio, threshold, tests)
+        ratio, (slower, result) = ratios[name], (new, after) if new.seconds > old.seconds else (old, before)
+        # On a machine that was otherwise idle, threads that wait for a core are the code's own doing.
+        judged = "cannot tell" if slower.crowded and result.provenance.busy else outcome(ratio, threshold, tests)
         times.append(TimeChange(name, old.seconds, new.seconds, ratio.value, ratio.interval(), judged))
     regressions = [*_breakages(before, after)]
     regressions += [

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
 from ...errors import BadCall
-from ..model import Result, Settings
+from ..model import Result
 from ..scores import suite_scores
 from .changes import CaseChange, Direction, Interval, case_change, direction, shared_metrics, timed_variants
 from .pairing import Pairing, case_key, differences, machine_difference, pair_up
@@ -108,7 +108,11 @@ def compare_sides(sides: Sequence[Side], threshold: float = DEFAULT_THRESHOLD) -
 
 
 def require_fit_for_gate(comparison: Comparison, allow_different_machines: bool) -> None:
+    for path, reason in comparison.unreadable.items():
+        raise BadCall(f"the gate would judge older results in place of {path}, which cannot be read: {reason}")
     for contrast in comparison.contrasts:
+        if all(case.before == case.after for case in contrast.cases):
+            raise BadCall(f"nothing to compare: {comparison.baseline} and {contrast.name} are the same results")
         for case in () if allow_different_machines else contrast.cases:
             if difference := machine_difference(case.before, case.after):
                 raise BadCall(f"{difference}. To gate on them all the same, add --allow-different-machines")
@@ -138,9 +142,10 @@ def _why_nothing(pairing: Pairing) -> str:
 
 
 def _suites(cases: Sequence[CaseChange]) -> Iterator[Suite]:
-    groups: dict[tuple[str, str, Settings, Settings], list[CaseChange]] = defaultdict(list)
+    groups: dict[object, list[CaseChange]] = defaultdict(list)
     for case in cases:
-        groups[case.before.kind, case.before.framework, case.before.settings, case.after.settings].append(case)
+        sides = tuple((each.settings, each.provenance.machine) for each in (case.before, case.after))
+        groups[case.before.kind, case.before.framework, sides].append(case)
     return (Suite(own, _mean(own), _scores(own)) for own in groups.values())
 
 

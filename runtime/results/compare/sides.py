@@ -1,6 +1,6 @@
 """From the arguments of `specc compare` to the sets of results that stand side by side."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,11 +18,23 @@ class Side:
     unreadable: dict[Path, str]
 
 
-def read_sides(paths: Sequence[Path], frameworks: Sequence[str] = (), labels: Sequence[str] = ()) -> list[Side]:
-    """The first is the baseline. Each list has one item for every side, or one for them all."""
-    read = cache(read_folder)
+def read_sides(
+    paths: Sequence[Path],
+    frameworks: Sequence[str] = (),
+    labels: Sequence[str] = (),
+    loaded: Mapping[int, Stored] | None = None,
+) -> list[Side]:
+    """The first is the baseline. Each list has one item for every side, or one for them all.
+
+    `loaded` has, by their place among the paths, results that were read before: the folder may hold newer ones.
+    """
+    read_once = cache(read_folder)
+
+    def read(place: int) -> Stored:
+        return (loaded or {}).get(place) or read_once(paths[place])
+
     if len(paths) == 1 and len(frameworks) < 2 and not labels:
-        labels = _interleaved_labels(read(paths[0]).results)
+        labels = _interleaved_labels(read(0).results)
     count = max(len(paths), len(frameworks), len(labels))
     if count < 2 or not paths:
         raise BadCall("a comparison takes two runs or folders, or one with --framework A,B or --label A --label B")
@@ -33,7 +45,7 @@ def read_sides(paths: Sequence[Path], frameworks: Sequence[str] = (), labels: Se
     sides = []
     for index in range(count):
         path = paths[index % len(paths)]
-        stored, names = read(path), [str(path)] * (len(paths) > 1)
+        stored, names = read(index % len(paths)), [str(path)] * (len(paths) > 1)
         results = newest(stored.results)
         for what, wanted, spellings in (("framework", frameworks, _framework_names), ("label", labels, _label_names)):
             if wanted:

@@ -105,7 +105,7 @@ def test_a_damaged_file_is_named(cli, make, store):
     store("a", make())
     run = store("b", make(), make(x=2, workers={"numba": [0]}))
     (run / "cut.json").write_text('{"format": 1, ')
-    assert len(json.loads(cli(*GATE, "--json").stdout)["unreadable"]) == 2
+    assert len(json.loads(cli("compare", "a", "b", "--json").stdout)["unreadable"]) == 2
     assert "cut.json was passed over" in cli(*GATE).stdout
 
 

@@ -63,7 +63,8 @@ def test_many_noisy_cases_seldom_trip_the_gate_and_do_not_hide_a_steady_slowdown
 
 def test_waiting_for_a_core_explains_only_a_longer_time(make):
     crowded = {"numba": VariantRecord(crowded=True)}
-    assert outcome(make(), make(8e-3, variants=crowded)) == "cannot tell"
+    assert outcome(make(), make(8e-3, variants=crowded, where={"busy": True})) == "cannot tell"
+    assert outcome(make(), make(8e-3, variants=crowded)) == "regression"
     assert outcome(make(variants=crowded), make(8e-3)) == "regression"
 
 

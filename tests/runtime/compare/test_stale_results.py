@@ -1,0 +1,37 @@
+"""A comparison judges the results that it was given, or refuses."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from specc.runtime import compare, load_results
+from specc.runtime.results.model import Machine, Metric
+
+
+def test_rows_are_compared_as_they_were_loaded(make, store, tmp_path):
+    store("out", make(1e-3))
+    before = load_results(tmp_path / "out")
+    store("out", make(1e-2))
+    rows = compare(before, load_results(tmp_path / "out"))
+    assert rows.regressed and rows[0]["ratio"] == pytest.approx(10, rel=0.05)
+
+
+def test_the_gate_refuses_the_same_results_an_unreadable_one_and_an_unwritable_report(make, store, specc):
+    store("before", make())
+    store("after", make())
+    gate = "compare", "before", "--fail-on-regression"
+    assert "the same results" in specc(*gate, "before", status=2).stderr
+    assert "cannot write" in specc(*gate, "after", "-o", "nowhere/report.md", status=2).stderr
+    (store("after") / "newer.json").write_text(json.dumps({"format": 2}))
+    assert "cannot be read" in specc(*gate, "after", status=2).stderr
+
+
+def test_scores_keep_machines_and_versions_of_a_spec_apart(make, store, tmp_path):
+    def sped_up(factor, x, **where):
+        return replace(make(x=x, where=where), checked=True, metrics=[Metric("speedup", factor, "×", True)])
+
+    other = Machine("other", "Linux", "A processor", 4, 2**34)
+    store("out", sped_up(100, 1, digest="old"), sped_up(2, 2, digest="new"), sped_up(8, 3, digest="new", machine=other))
+    scores = load_results(tmp_path / "out").scores
+    assert {score.host: score.value for score in scores} == pytest.approx({"bench": 2, "other": 8})
