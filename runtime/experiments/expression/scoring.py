@@ -48,15 +48,24 @@ class _Evidence:
         ratio = 1 - PASSING_LOSS + share
         return Estimate(math.log(ratio), self.gap.margin * share / ratio, self.gap.count)
 
+    def _over_line(self, name: str) -> Estimate:
+        """The log of an interface's time over the time at which it would just pass."""
+        own = [times for times in self._rounds if name in times]
+        if all(NEGATIVE in times for times in own):
+            # Round by round, the noise of a far quicker positive reference counts for as little as it matters.
+            passing = [(1 - PASSING_LOSS) * times[POSITIVE] + PASSING_LOSS * times[NEGATIVE] for times in own]
+            return log_ratio([times[name] / limit for times, limit in zip(own, passing, strict=True)])
+        ratio, line = self.ratio(name), self.line()
+        return Estimate(ratio.value - line.value, math.hypot(ratio.margin, line.margin), ratio.count)
+
     def verdict(self, name: str) -> Verdict:
         """The loss's confidence interval lies on one side of 0.05 just when the ratio's does of the line."""
-        ratio, line = self.ratio(name), self.line()
-        margin = math.hypot(ratio.margin, line.margin)
+        excess = self._over_line(name)
         # The medians are what gets published, so they must agree.
         loss = plain_slowdown(self.samples[name], self.samples[POSITIVE]) / self.full_slowdown
-        if ratio.value + margin <= line.value and loss <= PASSING_LOSS:
+        if excess.value + excess.margin <= 0 and loss <= PASSING_LOSS:
             return "pass"
-        if ratio.value - margin > line.value and loss > PASSING_LOSS:
+        if excess.value - excess.margin > 0 and loss > PASSING_LOSS:
             return "fail"
         return "inconclusive"
 

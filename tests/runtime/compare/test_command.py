@@ -106,7 +106,7 @@ def test_a_damaged_file_is_named(cli, make, store):
     run = store("b", make(), make(x=2, workers={"numba": [0]}))
     (run / "cut.json").write_text('{"format": 1, ')
     assert len(json.loads(cli("compare", "a", "b", "--json").stdout)["unreadable"]) == 2
-    assert "cut.json was passed over" in cli(*GATE).stdout
+    assert "cut.json was passed over" in cli("compare", "a", "b").stdout
 
 
 def test_users_text_stays_text_in_every_format(cli, make, store, page, tmp_path):
