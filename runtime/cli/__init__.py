@@ -1,5 +1,8 @@
 """The `specc` command. Each subcommand imports what it needs when it runs, so `--help` stays quick."""
 
+import atexit
+import gc
+
 import click
 
 from .authoring import new, schema
@@ -16,3 +19,6 @@ from .specs import explain, list_, validate
 @click.version_option(package_name="specc", prog_name="specc")
 def main() -> None:
     """A compiler for benchmarks: YAML specs in; checked, timed and scored results out."""
+    # Loading specs and results makes many objects and little garbage, and the last collection frees nothing needed.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
