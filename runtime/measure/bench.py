@@ -109,6 +109,9 @@ class Bench:
             station.first_output = None
         return asdict(accuracy) if accuracy else {}
 
+    def takes_fresh_pages(self, variant: str) -> bool:
+        return self._stations[variant].memory.takes_fresh_pages
+
     def sample(self, variant: str) -> tuple[float, int]:
         """Seconds a call, and the number of calls."""
         station = self._stations[variant]

@@ -9,9 +9,9 @@ from statistics import median
 from typing import Any
 
 from ..errors import CaseFailure
-from ..experiments.interface import Case, Options
+from ..experiments.interface import Case, Options, Round
 from ..experiments.series import Rival, Series
-from ..results.model import Key, Point, own_metrics
+from ..results.model import Key, Point, Result, own_metrics
 from .case import Measurement
 from .client import Seat
 from .heat import Heat, Standing
@@ -31,12 +31,12 @@ class Contest:
         workers: int | None,
         on_step: Callable[[str], None],
         start: Callable[[Measurement], None],
-        is_done: Callable[[Key], bool],
+        done_before: Callable[[Key], Result | None],
     ) -> None:
         """With no number of workers, the first one shows how many the series can afford."""
         self.is_finished = False
         self._series, self._case, self._options, self._workers = series, case, options, workers
-        self._on_step, self._start, self._is_done = on_step, start, is_done
+        self._on_step, self._start, self._done_before = on_step, start, done_before
         self._rivals = series.rivals(options)
         self._wanted = [rival for rival in self._rivals if rival.wanted]
         self._pending: deque[Standing] = deque()
@@ -77,7 +77,7 @@ class Contest:
                         raise CaseFailure("error", "the input generator yields nothing")
                     return
                 self._seconds_seeking += time.monotonic() - start
-                missing = [rival for rival in self._wanted if not self._is_done(self._key(rival, point))]
+                missing = [rival for rival in self._wanted if not self._done_before(self._key(rival, point))]
                 if any(not rival.excuse for rival in missing):
                     standing = Standing(index, point, missing)
                     yield from heat.compete(standing, [rival.name for rival in missing])
@@ -140,9 +140,15 @@ class Contest:
         if not tally.rounds:
             return fields
         judge = self._series.judge(tally.records, replace(self._case, case=standing.point))
-        assessment = judge.assess(tally.rounds, self._options.repeats is not None)
+        assessment = judge.assess([*tally.rounds, *self._stored_rounds(standing)], self._options.repeats is not None)
         metrics = own_metrics(name, [*variant_metrics(name, record, tally.samples(name)), *assessment.metrics])
         return fields | tally.fields([name]) | {"metrics": metrics}
+
+    def _stored_rounds(self, standing: Standing) -> Iterator[Round]:
+        """Of the rivals that were not run again, one of which may be what the others are rated against."""
+        for rival in self._rivals:
+            if rival not in standing.wanted and (stored := self._done_before(self._key(rival, standing.point))):
+                yield from ({rival.name: seconds} for seconds in stored.samples.get(rival.name, ()))
 
     def _ended(self, rival: Rival, point: Point, failure: CaseFailure | None) -> Outcome:
         status, message = (failure.status, str(failure)) if failure and not rival.excuse else ("skipped", rival.excuse)

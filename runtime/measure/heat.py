@@ -1,4 +1,4 @@
-"""One worker's visit to a series: on an input its rivals are checked, then take turns."""
+"""One worker's visit to a series: on an input its rivals are checked, then timed."""
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ..errors import CaseFailure
-from ..experiments.interface import Case, Options
+from ..experiments.interface import Case, Options, Round
 from ..experiments.series import Rival, Series
 from ..results.model import Point, VariantRecord
 from .case import Measurement
@@ -77,34 +77,51 @@ class Heat:
 
     def _attempt(self, standing: Standing, names: Sequence[str]) -> Generator[Turn, None, None]:
         assert self._measurement is not None
-        measurement, options = self._measurement, self._options
+        measurement = self._measurement
         measurement.build(self._case)
         records = measurement.variants = {}
-        for rival in self._rivals:
-            if (rival.name in names or rival.is_reference) and not rival.excuse and rival.name not in standing.failures:
-                with self._answering_for(standing, rival.name, spoils_others=False):
-                    records[rival.name] = self._checked(measurement, standing, rival)
+        rounds: list[Round] = []
+        together = []
+        for place, rival in enumerate(self._rivals):
+            name = rival.name
+            if (name not in names and not rival.is_reference) or rival.excuse or name in standing.failures:
+                continue
+            with self._answering_for(standing, name, spoils_others=False):
+                record = self._checked(measurement, standing, rival)
+                is_alone = self._worker.request("takes_fresh_pages", variant=name)
+                records[name] = record
+            if name not in records or name not in names or self._options.verify_only:
+                continue
+            if is_alone:
+                # A virtual machine's host takes back pages that lie free during the others' turns, and each call
+                # would then wait for it: ten times as long as calls in a row.
+                rounds += yield from self._timed(measurement, standing, [name], place)
+            else:
+                together.append(name)
+        if together:
+            rounds += yield from self._timed(measurement, standing, together, len(self._rivals))
+        standing.tally.add(self._share.worker, records, rounds)
 
+    def _timed(
+        self, measurement: Measurement, standing: Standing, names: Sequence[str], stage: int
+    ) -> Generator[Turn, None, list[Round]]:
         def sample(name: str) -> float:
             with self._answering_for(standing, name):
                 return measurement.sample(name)
 
-        rounds = []
-        if timed := [name for name in names if name in records and not options.verify_only]:
-            self._on_step("timing")
-            in_doubt = self._series.judge(records, replace(self._case, case=standing.point)).in_doubt
-            rounds = yield from in_turns(
-                sample_rounds(sample, timed, in_doubt, self._case.seed, options.repeats, share=self._share),
-                standing.index,
-            )
-        for name in timed:
+        self._on_step("timing")
+        records, case = measurement.variants, self._case
+        in_doubt = self._series.judge(records, replace(case, case=standing.point)).in_doubt
+        played = sample_rounds(sample, names, in_doubt, case.seed, self._options.repeats, share=self._share)
+        rounds = yield from in_turns(played, (standing.index, stage))
+        for name in names:
             with self._answering_for(standing, name):
                 records[name].first_call = standing.first_calls[name]
                 records[name].peak_memory = None if self._share.worker else measurement.peak_memory(name)
                 learnt = measurement.described(name)
                 records[name].changes_inputs, records[name].caveats = learnt.changes_inputs, learnt.caveats
                 records[name].crowded = learnt.crowded
-        standing.tally.add(self._share.worker, records, rounds)
+        return rounds
 
     def _checked(self, measurement: Measurement, standing: Standing, rival: Rival) -> VariantRecord:
         name = rival.name

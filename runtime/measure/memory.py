@@ -86,6 +86,11 @@ class PeakMemory:
         with self._reading(trim=False) as self._sampled:
             yield
 
+    @property
+    def takes_fresh_pages(self) -> bool:
+        """Whether the first call needed more than malloc keeps, so that every call will go to the system for it."""
+        return self._first.peak > _TRIM_CEILING
+
     def result(self, prepare: Callable[[], Callable[[], object]]) -> int | None:
         if not self._visible:
             return None

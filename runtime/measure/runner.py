@@ -36,7 +36,7 @@ class _Run:
     options: Options
     folder: RunFolder | None
     on_step: Callable[[Case, str], None]
-    done: set[tuple[str, str, int | None]]
+    done: dict[tuple[str, str, int | None], Result]
     load: LoadWatch
 
 
@@ -52,7 +52,7 @@ def run_jobs(
     Without a folder nothing is stored. What is `ok` in `existing`, with today's fingerprint and seed, is not run again.
     """
     finished = (result for result in newest(existing) if result.status == "ok")
-    done = {(result.identity(), result.fingerprint, result.provenance.seed) for result in finished}
+    done = {(result.identity(), result.fingerprint, result.provenance.seed): result for result in finished}
     run = _Run(options, folder, on_step, done, LoadWatch())
     for batch in _batches(jobs):
         schedule = secrets.token_hex(6)
@@ -108,7 +108,7 @@ class _Job:
         self._interim_files: dict[str, Path] = {}
         self.environment = {**os.environ, **experiment.environment(case)}
         workers = fixed_workers(run.options, isinstance(experiment, Series), side is not None)
-        hooks = partial(run.on_step, case), self._start, self._is_done
+        hooks = partial(run.on_step, case), self._start, self._done_before
         self.measurer = (
             Contest(experiment, case, run.options, workers, *hooks)
             if isinstance(experiment, Series)
@@ -124,8 +124,8 @@ class _Job:
         measurement.start(self.case)
         self._platform = measurement.platform
 
-    def _is_done(self, key: Key) -> bool:
-        return (key.identity(), self._fingerprint(), self.case.seed) in self._run.done
+    def _done_before(self, key: Key) -> Result | None:
+        return self._run.done.get((key.identity(), self._fingerprint(), self.case.seed))
 
     def _versions(self) -> dict[str, str]:
         return own_versions(self.case.python) | self._platform.versions

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import CaseFailure
 from ..experiments.interface import Case, Experiment, Options
-from ..results.model import Key
+from ..results.model import Key, Result
 from .case import Measurement
 from .client import Seat
 from .metrics import variant_metrics
@@ -22,11 +22,11 @@ class SingleCase:
         workers: int,
         on_step: Callable[[str], None],
         start: Callable[[Measurement], None],
-        is_done: Callable[[Key], bool],
+        done_before: Callable[[Key], Result | None],
     ) -> None:
         self.is_finished = False
         self._experiment, self._case, self._options, self._workers = experiment, case, options, workers
-        self._on_step, self._start, self._is_done = on_step, start, is_done
+        self._on_step, self._start, self._done_before = on_step, start, done_before
         self._tally = Tally()
 
     def visit(self, seat: Seat, worker: int) -> Iterator[Turn | Outcome]:
@@ -35,7 +35,7 @@ class SingleCase:
         measurement = Measurement(seat.worker(), self._options, self._on_step)
         try:
             self._start(measurement)
-            if self._is_done(self._case):
+            if self._done_before(self._case):
                 self.is_finished = True
                 return
             yield from self._take(measurement, share)

@@ -21,13 +21,13 @@ class Outcome:
     is_interim: bool = False
 
 
-def in_turns(rounds: Iterable[Round], index: int = 0) -> Generator[Turn, None, list[Round]]:
-    """Gives way before each round of this input."""
+def in_turns(rounds: Iterable[Round], stage: Turn = (0,)) -> Generator[Turn, None, list[Round]]:
+    """Gives way before each round of this stage."""
     played: list[Round] = []
-    yield index, 1
+    yield (*stage, 1)
     for times in rounds:
         played.append(times)
-        yield index, len(played) + 1
+        yield (*stage, len(played) + 1)
     return played
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import faulthandler
+import gc
 import os
 import queue
 import signal
@@ -58,6 +59,8 @@ def main() -> None:
     bench = Bench()
     while request := requests.get():
         protocol.send(replies, answer(bench, request))
+    # With a compiler loaded, the last collections take longer than measuring a small input.
+    gc.freeze()
 
 
 if __name__ == "__main__":

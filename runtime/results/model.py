@@ -108,7 +108,7 @@ class VariantRecord:
     first_call: float | None = None
     calls_per_sample: int | None = None
     peak_memory: int | None = None
-    # Of a function benchmark's implementation. It is checked by `validator`, by `baseline`, or not at all.
+    # Of a function benchmark's implementation. It is checked by `validator`, `baseline`, `output_alone` or nothing.
     description: str = ""
     checked_by: str | None = None
     changes_inputs: bool = False

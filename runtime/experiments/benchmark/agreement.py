@@ -1,6 +1,7 @@
 """Comparing an output with the baseline's, where a benchmark has no validator."""
 
 import reprlib
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from types import SimpleNamespace
@@ -8,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 
 from ...errors import CaseFailure
 from ..interface import Accuracy
@@ -32,7 +32,8 @@ def on_host(output: Any) -> Any:
         return [item if type(item) in _NUMBERS else on_host(item) for item in output]
     if isinstance(output, set | bytearray):
         return output.copy()
-    if issparse(output):
+    # Not imported here, as that takes as long as measuring a small benchmark.
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(output):
         return output.toarray()
     if hasattr(output, "copy_to_host"):
         return output.copy_to_host()
@@ -57,6 +58,14 @@ def compare(got: Any, expected: Any, tolerance: float | None, place: str = "the 
         return _compare_values(got, expected, tolerance, place)
     found = [compare(own, other, tolerance, f"{place}[{key!r}]") for key, own, other in parts]
     return max(found, key=lambda accuracy: accuracy.error, default=Accuracy(0.0, tolerance or 0.0))
+
+
+def agrees(got: Any, expected: Any, tolerance: float | None) -> bool:
+    try:
+        compare(got, expected, tolerance)
+    except CaseFailure:
+        return False
+    return True
 
 
 def _is_vector(items: list[Any]) -> bool:

@@ -11,9 +11,14 @@ from .waiting import wait_for_inputs
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 
+def by_name(arguments: Arguments) -> dict[str, Any]:
+    args, kwargs = arguments
+    return {**{f"argument {place}": value for place, value in enumerate(args, 1)}, **kwargs}
+
+
 class InputSet:
     def __init__(self, made: Input) -> None:
-        named = {**{f"argument {place}": value for place, value in enumerate(made.args, 1)}, **made.kwargs}
+        named = by_name((made.args, made.kwargs))
         uncopyable = {name: value for name, value in named.items() if not can_copy(value)}
         self.caveats = [
             f"{name} ({type(value).__name__}) cannot be copied, so a change to it would go unnoticed"

@@ -60,7 +60,11 @@ class SpeedupJudge:
 
 
 def _by_name(rounds: Sequence[Round]) -> dict[str, list[float]]:
-    return {name: [times[name] for times in rounds if name in times] for name in rounds[0]}
+    samples: dict[str, list[float]] = {}
+    for times in rounds:
+        for name, seconds in times.items():
+            samples.setdefault(name, []).append(seconds)
+    return samples
 
 
 def _is_worth_another(samples: Sequence[float]) -> bool:

@@ -15,8 +15,9 @@ from ..interface import Case, Platform
 from .arguments import InputSet
 from .generator import Inputs
 from .loading import load_function, open_to_imports
+from .referee import Referee
 from .sources import survey_sources
-from .variants import FunctionVariant, Referee
+from .variants import FunctionVariant
 
 # These generate the machine code of the library that brings them.
 _COMPILERS = {"numba": "llvmlite", "jax": "jaxlib"}

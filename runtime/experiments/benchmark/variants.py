@@ -1,58 +1,19 @@
-"""An implementation bound to one input, and the check of its output."""
+"""An implementation bound to one input."""
 
-import hashlib
-import pickle
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-import numpy as np
+from specc.schema import Implementation
 
-from specc.schema import BenchmarkSpec, Implementation
-
-from ...errors import CaseFailure, users_traceback
+from ...errors import CaseFailure
 from ...measure.timer import SLOW_CALL
 from ...results.model import VariantRecord
 from ..interface import Accuracy
 from .arguments import Arguments, InputSet
 from .loading import load_function
+from .referee import Referee, digest
 from .waiting import Waiter, waiter_for
-
-
-class Referee:
-    """Checks the outputs for one input. Without a validator, it must see the baseline's first."""
-
-    def __init__(self, spec: BenchmarkSpec, inputs: InputSet) -> None:
-        self._spec = spec
-        self._inputs = inputs
-        self._expected: object = None
-
-    def check(self, name: str, output: object, changed: Arguments | None) -> tuple[str | None, Accuracy | None]:
-        """What checked it, and its error if that is known. `changed` is its arguments, if it changed them."""
-        if self._spec.validator:
-            self._validate(load_function(self._spec.validator), output)
-            return "validator", None
-        from .agreement import compare, on_host
-
-        # The answer of a function that works in place is in its arguments.
-        answer = on_host(changed if output is None else output)
-        if name == self._spec.baseline and self._expected is None:
-            self._expected = answer
-        elif self._expected is not None and len(self._spec.implementations) > 1:
-            return "baseline", compare(answer, self._expected, self._spec.tolerance)
-        return None, None
-
-    def _validate(self, validator: Callable[..., Any], output: object) -> None:
-        try:
-            # Its own copy: the output may be a view of the shared one, and a validator may work in place.
-            verdict = validator(*self._inputs.fresh(), output)
-        except AssertionError as error:
-            raise CaseFailure("wrong", f"the validator refused its output\n{users_traceback(error)}") from None
-        except (Exception, SystemExit) as error:
-            raise CaseFailure("error", f"the validator failed on its output\n{users_traceback(error)}") from None
-        if (isinstance(verdict, bool) or getattr(verdict, "dtype", None) == np.bool_) and not np.all(verdict):
-            raise CaseFailure("wrong", "the validator returned False")
 
 
 class FunctionVariant:
@@ -107,8 +68,10 @@ class FunctionVariant:
     def finish(self, output: object) -> Accuracy | None:
         arguments, self._first_arguments = self._first_arguments, None
         changed = arguments if self.begins_to_change_inputs() else None
-        self._first_digest = _digest(output, changed)
-        self.record.checked_by, accuracy = self._referee.check(self._implementation.name, output, changed)
+        self._first_digest = digest(output, changed)
+        self.record.checked_by, accuracy = self._referee.check(
+            self._implementation.name, output, changed, self._first_digest
+        )
         # A validator can reach the shared arguments through an output that is a view of them.
         self._inputs.discard_if_changed()
         self._is_checked = True
@@ -124,9 +87,10 @@ class FunctionVariant:
         (output, arguments), self._kept, self._is_checked_again = self._kept, None, True
         self.begins_to_change_inputs()
         changed = arguments if self.record.changes_inputs else None
-        if self._first_digest is None or _digest(output, changed) != self._first_digest:
+        # An output that is bit for bit the first needs no second validation, which can take longer than the call.
+        if (seen := digest(output, changed)) is None or seen != self._first_digest:
             try:
-                self._referee.check(self._implementation.name, output, changed)
+                self._referee.check(self._implementation.name, output, changed, seen)
             except CaseFailure as failure:
                 raise CaseFailure(
                     failure.status, f"its first output was right, but not a later one: {failure}"
@@ -138,13 +102,3 @@ class FunctionVariant:
             return False
         self.record.changes_inputs = True
         return True
-
-
-def _digest(*values: object) -> bytes | None:
-    """An output that is bit for bit the first one needs no second validation, which can take longer than the call."""
-    digest = hashlib.sha1(usedforsecurity=False)
-    try:
-        digest.update(pickle.dumps(values, protocol=5, buffer_callback=lambda buffer: digest.update(buffer.raw())))
-    except Exception:
-        return None
-    return digest.digest()

@@ -36,6 +36,15 @@ def test_only_what_is_missing_or_out_of_date_runs_again(write_benchmark, write_s
     assert 'href="https://example.org/tree/chain.yaml"' in (tmp_path / "out/chain/results.html").read_text()
 
 
+def test_a_rerun_is_rated_against_the_stored_baseline(write_benchmark, run_json):
+    write_benchmark(names=["double", {"name": "other", "function": "impl.py:double"}])
+    quick = "--repeats=1", "--run-only", "-s"
+    baselines, others = (run_json(*quick, *flags)["results"] for flags in (["--implementation=double"], []))
+    for baseline, other in zip(baselines, others, strict=True):
+        (speedup,) = (metric["value"] for metric in other["metrics"] if metric["name"] == "speedup")
+        assert speedup == baseline["samples"]["double"][0] / other["samples"]["other"][0]
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [

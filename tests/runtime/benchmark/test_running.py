@@ -260,6 +260,77 @@ def test_without_a_validator_the_baseline_is_the_reference(write_benchmark, run_
     assert exported["results"][0]["double"]["unchecked"] == [10, 20, 30]
 
 
+def test_what_the_baseline_leaves_in_its_arguments_is_not_passed_over(write_benchmark, run_json):
+    code = """
+    def scales(values):
+        values *= 2
+        return len(values)
+
+    def adds(values):
+        values += values
+        return len(values)
+
+    def triples(values):
+        values *= 3
+        return len(values)
+
+    def returns_it(values):
+        values *= 2
+        return values, len(values)
+
+    def copies(values):
+        return 2 * values, len(values)
+    """
+    idle = {"name": "idle", "function": "builtins:len"}
+    write_benchmark(code, ["scales", "adds", "triples", idle], validator=None)
+    document = run_json("--repeats=1")
+    checked = {"scales": True, "adds": True, "triples": False, "idle": False}
+    assert by_name(document, "checked") == {name: [checked[name]] * 3 for name in checked}
+    assert "leaves in its arguments" in by_name(document, "message")["idle"][0]
+    assert {score["framework"] for score in document["scores"]} == {"scales", "adds"}
+
+    write_benchmark(code, ["returns_it", "copies"], validator=None)
+    assert all(result["checked"] for result in run_json("--verify-only")["results"])
+
+
+def test_a_slow_validator_sees_each_different_output(write_benchmark, run_json, tmp_path):
+    code = """
+    import time
+
+    def validate(args, kwargs, output):
+        time.sleep(0.06)
+        print(len(output), file=open("validated", "a"))
+        return np.allclose(output, 2 * args[0])
+
+    def same(values):
+        return 2 * values
+
+    def off(values):
+        return 2.001 * values
+    """
+    write_benchmark(code, ["double", "same", "off"])
+    assert by_name(run_json("--verify-only", status=1)) == {
+        "double": ["ok"] * 3,
+        "same": ["ok"] * 3,
+        "off": ["wrong"] * 3,
+    }
+    assert (tmp_path / "validated").read_text().split() == ["10", "10", "20", "20", "30", "30"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="peak memory is read from Linux")
+def test_who_takes_much_memory_is_timed_in_a_row(write_benchmark, run_json, stored):
+    code = """
+    def inputs():
+        yield dict(x=1, input_args=(np.ones(3),))
+
+    def hungry(values):
+        return 2 * np.ones(10_000_000)[:3]
+    """
+    write_benchmark(code, ["double", "hungry", {"name": "again", "function": "impl.py:double"}])
+    assert all("speedup" in metrics(result) for result in run_json("--repeats=2", "--workers=1")["results"])
+    assert list(map(sorted, stored()[0]["rounds"])) == [["hungry"]] * 2 + [["again", "double"]] * 2
+
+
 @pytest.mark.parametrize(
     ("body", "said"),
     [

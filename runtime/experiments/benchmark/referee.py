@@ -1,0 +1,100 @@
+"""The check of the outputs for one input."""
+
+import hashlib
+import pickle
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from specc.schema import BenchmarkSpec
+
+from ...errors import CaseFailure, users_traceback
+from ...measure.timer import SLOW_CALL
+from ..interface import Accuracy
+from .agreement import agrees, compare, on_host
+from .arguments import Arguments, InputSet, by_name
+from .experiment import OUTPUT_ALONE
+from .loading import load_function
+
+
+class Referee:
+    """Without a validator, it must see the baseline's output first."""
+
+    def __init__(self, spec: BenchmarkSpec, inputs: InputSet) -> None:
+        self._spec = spec
+        self._inputs = inputs
+        self._expected: object = None
+        # What the baseline left in its arguments and did not return: part of its answer, or only scratch.
+        self._left_behind: dict[str, object] = {}
+        # Digests of outputs that the validator took long to accept.
+        self._accepted: set[bytes | None] = set()
+
+    def check(
+        self, name: str, output: object, changed: Arguments | None, seen: bytes | None
+    ) -> tuple[str | None, Accuracy | None]:
+        """What checked it, and its error if that is known.
+
+        `changed` is its arguments, if it changed them, and `seen` the digest of those and the output.
+        """
+        if self._spec.validator:
+            self._validate(load_function(self._spec.validator), output, seen)
+            return "validator", None
+        # The answer of a function that works in place is in its arguments.
+        answer = on_host(changed if output is None else output)
+        if name == self._spec.baseline and self._expected is None:
+            self._expected = answer
+            if changed and output is not None:
+                self._left_behind = self._not_returned(changed, answer)
+        elif self._expected is not None and len(self._spec.implementations) > 1:
+            accuracy = compare(answer, self._expected, self._spec.tolerance)
+            own = _held(changed) if changed and self._left_behind else {}
+            leaves_the_same = all(
+                argument in own
+                and (digest(own[argument]) == digest(value) or agrees(own[argument], value, self._spec.tolerance))
+                for argument, value in self._left_behind.items()
+            )
+            return "baseline" if leaves_the_same else OUTPUT_ALONE, accuracy
+        return None, None
+
+    def _not_returned(self, changed: Arguments, answer: object) -> dict[str, object]:
+        parts = [*answer.values()] if isinstance(answer, dict) else answer if isinstance(answer, list) else []
+        before = _held(self._inputs.fresh())
+        return {
+            argument: value
+            for argument, value in _held(changed).items()
+            if digest(value) != digest(before[argument])
+            and not any(agrees(part, value, 0) for part in (answer, *parts))
+        }
+
+    def _validate(self, validator: Callable[..., Any], output: object, seen: bytes | None) -> None:
+        if seen and seen in self._accepted:
+            return
+        start = time.perf_counter()
+        try:
+            # Its own copy: the output may be a view of the shared one.
+            verdict = validator(*self._inputs.fresh(), output)
+        except AssertionError as error:
+            raise CaseFailure("wrong", f"the validator refused its output\n{users_traceback(error)}") from None
+        except (Exception, SystemExit) as error:
+            raise CaseFailure("error", f"the validator failed on its output\n{users_traceback(error)}") from None
+        if (isinstance(verdict, bool) or getattr(verdict, "dtype", None) == np.bool_) and not np.all(verdict):
+            raise CaseFailure("wrong", "the validator returned False")
+        if time.perf_counter() - start > SLOW_CALL:
+            self._accepted.add(seen)
+
+
+def _held(arguments: Arguments) -> dict[str, object]:
+    """An iterator holds no answer, and may have no end."""
+    return {name: on_host(value) for name, value in by_name(arguments).items() if not isinstance(value, Iterator)}
+
+
+def digest(*values: object) -> bytes | None:
+    """Equal only for values that are the same, bit for bit. None if they cannot be pickled."""
+    hashed = hashlib.sha1(usedforsecurity=False)
+    try:
+        hashed.update(pickle.dumps(values, protocol=5, buffer_callback=lambda buffer: hashed.update(buffer.raw())))
+    except Exception:
+        return None
+    return hashed.digest()
