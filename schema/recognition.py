@@ -14,10 +14,13 @@ from .wording import nearest
 
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _KEY = re.compile(r"""\b(\w+)["']?[ \t]*:""")
-_LEADING_KEY = re.compile(r"""^([ \t]*)["']?(\w+)["']?[ \t]*[:=]""", re.MULTILINE)
+_LEADING_KEY = re.compile(r"""^([ \t]*(?:- +)?)["']?([\w.-]+)["']?[ \t]*[:=]""", re.MULTILINE)
 _KIND = re.compile(r"""\bkind["']?[ \t]*:\s*["']?(\w+)""")
-# Kubernetes and some CI systems have a `kind` too.
+_MATRIX_FORMULA = re.compile(r"[\w)\]] @ [a-z(]|\b(?:inv|solve)\(")
+# Of Kubernetes and CI systems, whose files may hold any other key.
 _FOREIGN_KEYS = {"apiversion", "jobs", "steps"}
+# Keys of specs that any tool's files may have.
+_COMMON_KEYS = {"kind", "name", "description", "group", "category", "threshold", "outputs", "tolerance", "baseline"}
 
 
 def may_be_spec(path: Path) -> bool:
@@ -29,17 +32,28 @@ def may_be_spec(path: Path) -> bool:
         return True
     # Keys are ASCII, and so are found in any encoding once the other bytes are dropped.
     text = _COMMENT.sub("", content.decode("ascii", "ignore").replace("\0", "").replace("\r", "\n").lower())
-    if KINDS.keys() & _KIND.findall(text):
+    top_keys = set(_KEY.findall(text)) if text.lstrip().startswith("{") else _least_indented_keys(text)
+    if "kind" in top_keys and "apiversion" not in top_keys and any(nearest(k, KINDS) for k in _KIND.findall(text)):
         return True
-    keys = set(_KEY.findall(text))
-    top_keys = keys if text.lstrip().startswith("{") else _least_indented_keys(text)
-    if ("kind" in top_keys or path.name in BENCH_FILES) and not top_keys & _FOREIGN_KEYS:
-        return True
-    for kind in KINDS:
-        own_keys = set(json_schema(kind)["required"]) - {"kind", "name"}
-        if own_keys <= keys or own_keys & top_keys or own_keys <= {nearest(key, own_keys) for key in top_keys}:
+    if not top_keys & _FOREIGN_KEYS:
+        if path.name in BENCH_FILES or ("expression" in top_keys and _MATRIX_FORMULA.search(text)):
             return True
-    return False
+        # A slip in the indentation can put a key at any depth.
+        keys = set(_KEY.findall(text))
+        if any(_essential_keys(kind) <= keys for kind in KINDS):
+            return True
+    return any(_has_keys_of(kind, top_keys) for kind in KINDS)
+
+
+def _essential_keys(kind: str) -> set[str]:
+    return set(json_schema(kind)["required"]) - _COMMON_KEYS
+
+
+def _has_keys_of(kind: str, top_keys: set[str]) -> bool:
+    """One key such as `expression` or `inputs` among strangers proves nothing: alert rules and workflows have them."""
+    meant = {nearest(key, json_schema(kind)["properties"]) for key in top_keys if not key.startswith("x-")}
+    telling = meant - _COMMON_KEYS - {None}
+    return bool(telling & _essential_keys(kind)) and (len(telling) > 1 or None not in meant)
 
 
 def _least_indented_keys(text: str) -> set[str]:
