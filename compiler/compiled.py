@@ -5,10 +5,10 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from specc.schema import ExpressionSpec, GraphSpec, SpecSource, spec_kind
+from specc.schema import ExpressionSpec, Fault, GraphSpec, Position, SpecError, SpecSource, read_spec
 
 from .arguments import OperandError, by_declared_name
-from .checking import check_spec
+from .checking import program_faults
 from .compiled_graph import CompiledGraph, graph_at
 from .linalg.operations import describe
 from .linalg.problem import Operand, Problem, analyse
@@ -164,15 +164,25 @@ def compile_spec(
     With `check`, each call verifies the operands' declared properties.
     The default framework is `numpy`; for a graph, whose sizes are `width` and `height`, it is `halide` where installed.
     """
-    if isinstance(spec, GraphSpec) or (not isinstance(spec, ExpressionSpec) and spec_kind(spec) == "graph"):
+    if not isinstance(spec, ExpressionSpec | GraphSpec):
+        spec = _compilable(spec, sizes)
+    if isinstance(spec, GraphSpec):
         if dtype:
             raise ValueError("a graph takes no dtype: its inputs declare their formats")
         return CompiledGraph(graph_at(spec, sizes), get_engine(framework or default_engine(), mode, device))
     name, _, suffix = (framework or "numpy").partition(":")
     target = get_target(name)
     mode = target.checked_mode(mode or suffix)
-    problem = analyse(spec if isinstance(spec, ExpressionSpec) else check_spec(spec, sizes), sizes, dtype)
+    problem = analyse(spec, sizes, dtype)
     device = device or target.devices[0]
     target.require_device(device)
     target.use_dtype(problem.dtype)
     return Compiled(problem, target, mode, device, check)
+
+
+def _compilable(source: SpecSource, sizes: Mapping[str, int] | None) -> ExpressionSpec | GraphSpec:
+    spec = read_spec(source).whole(lambda read: program_faults(read, sizes))
+    if isinstance(spec, ExpressionSpec | GraphSpec):
+        return spec
+    place = Position("<spec>" if isinstance(source, Mapping) else str(source))
+    raise SpecError([Fault(place, "a function benchmark has nothing to compile", "call its functions, or run it")])

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from specc.schema import GraphSpec, Resolution, SpecError, SpecSource, read_spec_as
+from specc.schema import GraphSpec, Resolution, SpecSource, read_spec_as
 
 from .arguments import OperandError, by_declared_name
 from .targets.engine import Engine, Way
@@ -15,20 +15,18 @@ from .vision.graph import Graph, Value, by_name
 
 def check_graph(source: SpecSource, resolutions: Sequence[Resolution] = ()) -> GraphSpec:
     """Raises one SpecError with every fault, at these resolutions or else at the spec's own."""
-    reading = read_spec_as(source, GraphSpec)
-    faults = list(reading.faults)
-    if spec := reading.spec:
-        faults += graph_faults(spec, resolutions or spec.resolutions)
-    if faults or spec is None:
-        raise SpecError(faults)
-    return spec
+    return read_spec_as(source, GraphSpec).whole(lambda spec: graph_faults(spec, resolutions or spec.resolutions))
+
+
+def asked_resolutions(sizes: Mapping[str, int] | None) -> list[Resolution]:
+    if sizes and sizes.keys() != {"width", "height"}:
+        raise ValueError(f"a graph's sizes are width and height, both of them, not {', '.join(sizes)}")
+    return [Resolution(**sizes)] if sizes else []
 
 
 def graph_at(source: SpecSource | GraphSpec, sizes: Mapping[str, int] | None = None) -> Graph:
     """At `width` and `height`; by default, at the spec's first resolution."""
-    if sizes and sizes.keys() != {"width", "height"}:
-        raise ValueError(f"a graph's sizes are width and height, both of them, not {', '.join(sizes)}")
-    asked = [Resolution(**sizes)] if sizes else []
+    asked = asked_resolutions(sizes)
     spec = source if isinstance(source, GraphSpec) else check_graph(source, asked)
     return build_graph(spec, (asked or spec.resolutions)[0])
 

@@ -5,7 +5,7 @@ from .discovery import SpecFile, find_specs
 from .errors import Fault, Position, SpecError
 from .expression import OPTIMIZATIONS, DataFile, ExpressionSpec, OperandSpec
 from .graph import GraphSpec, Resolution
-from .loader import Reading, Spec, SpecSource, load_spec, read_spec, read_spec_as, spec_kind
+from .loader import Reading, Spec, SpecSource, load_spec, read_spec, read_spec_as
 from .text import Text
 from .validation import json_schema
 from .yaml_file import spec_text
@@ -33,6 +33,5 @@ __all__ = [
     "load_spec",
     "read_spec",
     "read_spec_as",
-    "spec_kind",
     "spec_text",
 ]

@@ -21,20 +21,18 @@ _GROUPED_OR_DECIMAL = re.compile(r"[0-9]{1,3}\.000")
 
 def conform(node: Node, schema: Schema) -> Node:
     """A copy of the node in standard form. It is faulty if any part of it is."""
-    types = _types(schema)
     match node.value:
         case dict(entries):
             conformed = {key: conform(value, _entry_schema(schema, key)) for key, value in entries.items()}
-            faulty = node.faulty or any(child.faulty for child in conformed.values())
-            return replace(node, value=conformed, faulty=faulty)
+            return node.holding(conformed, any(child.faulty for child in conformed.values()))
         case list(items):
             children = [conform(item, schema.get("items", {})) for item in items]
-            return replace(node, value=children, faulty=node.faulty or any(child.faulty for child in children))
-        case str() if types == ["array"]:
+            return node.holding(children, any(child.faulty for child in children))
+        case str() if _types(schema) == ["array"]:
             return conform(replace(node, value=[node], spelling=None), schema)
         case str(text):
-            return replace(node, value=_scalar(text, schema))
-    return replace(node)
+            return node.holding(_scalar(text, schema))
+    return node.holding(node.value)
 
 
 def _types(schema: Schema) -> list[str]:

@@ -106,7 +106,7 @@ class _Composer:
                 line = (own[name].key_position or own[name].position).line
                 self._refuse(key, f"the key {quoted(name)} is given twice", f"the first is on line {line}")
             else:
-                own[name] = replace(value, key_position=key.position)
+                own[name] = Node(value.position, value.value, value.spelling, key.position, value.faulty)
         return merged | own
 
     def _merged(self, value: Node) -> dict[str, Node]:

@@ -1,7 +1,7 @@
 """Reads a spec of any kind, from a file or a mapping."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar, cast
@@ -37,13 +37,16 @@ _DEFAULT_KIND = "expression"
 class Reading(Generic[OwnSpec]):
     """Every fault of a spec, and as much of it as could be read, so that its formulas can be checked."""
 
+    # The kind that it was read as.
+    kind: str
     spec: OwnSpec | None
     faults: tuple[Fault, ...]
 
-    def whole(self) -> OwnSpec:
-        """Raises SpecError with every fault."""
-        if self.faults or self.spec is None:
-            raise SpecError(self.faults)
+    def whole(self, later_faults: Callable[[OwnSpec], Iterable[Fault]] = lambda _: ()) -> OwnSpec:
+        """Raises SpecError with every fault, and with those that `later_faults` finds in what could be read."""
+        faults = [*self.faults, *(later_faults(self.spec) if self.spec else ())]
+        if faults or self.spec is None:
+            raise SpecError(faults)
         return self.spec
 
 
@@ -54,9 +57,9 @@ def read_spec(source: SpecSource) -> Reading[Spec]:
         path, document = _document(source, faults)
         kind = _kind(document, path)
     except SpecError as error:
-        return Reading(None, in_order([*faults, *error.faults]))
+        return Reading(_DEFAULT_KIND, None, in_order([*faults, *error.faults]))
     spec = KINDS[kind](validate(document, kind, faults), path, faults)
-    return Reading(spec, in_order(faults))
+    return Reading(kind, spec, in_order(faults))
 
 
 def read_spec_as(source: SpecSource, wanted: type[OwnSpec]) -> Reading[OwnSpec]:
@@ -65,21 +68,12 @@ def read_spec_as(source: SpecSource, wanted: type[OwnSpec]) -> Reading[OwnSpec]:
     if reading.spec is None or isinstance(reading.spec, wanted):
         return cast(Reading[OwnSpec], reading)
     place = Position("<spec>" if isinstance(source, Mapping) else os.fspath(source))
-    return Reading(None, (Fault(place, f"a spec of kind {spec_kind(source)} cannot be used here"),))
+    return Reading(reading.kind, None, (Fault(place, f"a spec of kind {reading.kind} cannot be used here"),))
 
 
 def load_spec(source: SpecSource) -> Spec:
     """Reads a file or a mapping. Raises SpecError with every fault."""
     return read_spec(source).whole()
-
-
-def spec_kind(source: SpecSource) -> str:
-    """The kind whose reader takes the spec, and so reports its faults."""
-    try:
-        path, document = _document(source, [])
-        return _kind(document, path)
-    except SpecError:
-        return _DEFAULT_KIND
 
 
 def _document(source: SpecSource, faults: list[Fault]) -> tuple[Path | None, Node]:
@@ -95,8 +89,9 @@ def _kind(document: Node, path: Path | None) -> str:
         raise SpecError([document.fault("a spec is a mapping of keys to values", help)])
     node = document.get("kind")
     if node is None or not isinstance(node.value, str):
-        is_benchmark = (path and path.name in BENCH_FILES) or "implementations" in document.entries
-        return "benchmark" if is_benchmark else _DEFAULT_KIND
+        if (path and path.name in BENCH_FILES) or "implementations" in document.entries:
+            return "benchmark"
+        return "graph" if "graph" in document.entries else _DEFAULT_KIND
     if kind := nearest(node.value, KINDS) or next((kind for kind in KINDS if kind in document.entries), None):
         return kind
     raise SpecError([node.fault(f"{quoted(node.value)} is not a kind of spec", choices_help(node.value, KINDS))])

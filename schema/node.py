@@ -1,16 +1,19 @@
 """The values of a spec with their positions, whether they came from YAML or from a Python mapping."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from .errors import Fault, Position
 from .text import Text
+
+Value: TypeAlias = "str | int | float | list[Node] | dict[str, Node] | None"
 
 
 @dataclass
 class Node:
     position: Position
     # A scalar is a string until the schema says that it is a number, so YAML's guesses never apply.
-    value: "str | int | float | list[Node] | dict[str, Node] | None"
+    value: Value
     # A scalar as it was typed.
     spelling: Text | None = None
     # Where the key stands, for a value in a mapping.
@@ -36,6 +39,10 @@ class Node:
         """The value of a key, unless it is absent or faulty."""
         node = self.entries.get(key)
         return None if node is None or node.faulty else node
+
+    def holding(self, value: Value, faulty: bool = False) -> "Node":
+        """A copy with another value."""
+        return Node(self.position, value, self.spelling, self.key_position, self.faulty or faulty)
 
     def data(self) -> object:
         """The plain JSON value."""

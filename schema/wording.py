@@ -9,6 +9,8 @@ QUOTING_HELP = "put the text in quotes, or write `|` and indent the text on the 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` is most likely a slip for."""
     by_lower_case = {choice.lower(): choice for choice in choices}
+    if word.lower() in by_lower_case:
+        return by_lower_case[word.lower()]
     matches = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)
     return by_lower_case[matches[0]] if matches else None
 

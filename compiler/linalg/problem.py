@@ -53,7 +53,6 @@ class Analyser:
     def __init__(self, spec: ExpressionSpec) -> None:
         self.spec = spec
         self._faults: list[Fault] = []
-        self._parse_program = cache(parse_program)
         self._parse_expression = cache(parse_expression)
 
     def at(self, chosen: Mapping[str, int], dtype: str | None = None) -> Problem:
@@ -148,7 +147,7 @@ class Analyser:
         return Operand(declared.name, shape, properties, file.path if file else None, declared.value)
 
     def _program(self, text: Text, names: Mapping[str, Value | None], parameters: tuple[Call, ...]) -> Plan | None:
-        program = self._parsed(self._parse_program, text)
+        program = self._parsed(parse_program, text)
         if program is None:
             return None
         checker = Checker(text, names)

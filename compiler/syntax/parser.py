@@ -1,7 +1,8 @@
 """From the text of a formula or graph to its statements."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import cast
 
@@ -19,6 +20,12 @@ from .tree import Expression, Loop, Statement
 
 def parse_program(text: Text) -> tuple[Statement, ...]:
     """The statements of a program. Raises SpecError, with a fault for each faulty line."""
+    return _parse_program(text, text.locate)
+
+
+# A spec is checked at each of its sizes. Its place is in the key, as YAML's folding can make a fault of a comment.
+@lru_cache(maxsize=256)
+def _parse_program(text: Text, _place: Hashable) -> tuple[Statement, ...]:
     blocks = _Blocks(text)
     faults: list[Fault] = []
     for line in _lines(text):

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from specc.schema import SpecFile, find_specs
+from specc.schema import ExpressionSpec, SpecFile, find_specs, read_spec
 
 from ..errors import BadCall
 from .errors import for_every
@@ -28,12 +28,12 @@ from .options import (
 @root_option
 def validate(paths: tuple[str, ...], root: Path | None) -> None:
     """Check specs without running any of their code."""
-    from ..experiments import load_experiment
-    from ..experiments.expression import ExpressionExperiment
+    from specc.compiler.advice import spec_warnings
+    from specc.compiler.checking import program_faults
 
     def check(file: SpecFile) -> None:
-        if isinstance(experiment := load_experiment(file), ExpressionExperiment):
-            for warning in experiment.warnings():
+        if isinstance(spec := read_spec(file.path).whole(program_faults), ExpressionSpec):
+            for warning in spec_warnings(spec):
                 click.echo(str(warning), err=True)
 
     count = len(for_every(find_specs(paths, root=root, exclude=[DEFAULT_OUTPUT]), check))

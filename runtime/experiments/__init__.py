@@ -4,7 +4,8 @@ A kind is registered in three places: `schema.loader.KINDS`, `KINDS` here, and `
 A flag of its own is a field of `Options`, an option of `specc run`, and an entry in its `FLAGS`.
 """
 
-from specc.schema import SpecFile, spec_kind
+from specc.compiler.checking import program_faults
+from specc.schema import SpecFile, read_spec
 
 from . import benchmark, expression, graph
 from .interface import Experiment, Kind
@@ -18,4 +19,5 @@ KINDS: dict[str, Kind] = {
 
 def load_experiment(file: SpecFile) -> Experiment:
     """Runs none of the spec's code. Raises SpecError with every fault."""
-    return KINDS[spec_kind(file.path)].load(file)
+    reading = read_spec(file.path)
+    return KINDS[reading.kind].load(file, reading.whole(program_faults))

@@ -175,8 +175,8 @@ class Kind(Protocol):
     # One that is given, and that no kind in the run obeys, is an error.
     FLAGS: frozenset[str]
 
-    def load(self, file: SpecFile) -> Experiment:
-        """Checks the spec without running any of its code. Raises SpecError with every fault."""
+    def load(self, file: SpecFile, spec: Any) -> Experiment:
+        """The spec is of this kind, and has been checked."""
 
     def listings(self) -> Sequence[Listing]:
         """What it offers besides specs, such as scenarios and kernels."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from specc.schema import SpecFile
+from specc.schema import BenchmarkSpec, SpecFile
 
 from ...results.model import Point
 from ..interface import Case, Experiment, Listing, Platform, Variant
@@ -14,8 +14,8 @@ __all__ = ["FLAGS", "build", "listings", "load", "score_coverage", "seek", "star
 FLAGS = frozenset({"implementations"})
 
 
-def load(file: SpecFile) -> Experiment:
-    return BenchmarkExperiment(file)
+def load(file: SpecFile, spec: BenchmarkSpec) -> Experiment:
+    return BenchmarkExperiment(file, spec)
 
 
 def listings() -> list[Listing]:

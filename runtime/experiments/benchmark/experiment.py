@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from specc.compiler.targets import get_target
-from specc.schema import BenchmarkSpec, Implementation, SpecFile, read_spec_as, spec_text
+from specc.schema import BenchmarkSpec, Implementation, SpecFile, spec_text
 
 from ...errors import BadCall
 from ...results.machine import usable_cores
@@ -20,8 +20,8 @@ OUTPUT_ALONE = "output_alone"
 class BenchmarkExperiment:
     kind = "benchmark"
 
-    def __init__(self, file: SpecFile) -> None:
-        self.spec = spec = read_spec_as(file.path, BenchmarkSpec).whole()
+    def __init__(self, file: SpecFile, spec: BenchmarkSpec) -> None:
+        self.spec = spec
         self._path = file.path.absolute()
         self._id = file.id
         self.about = About(

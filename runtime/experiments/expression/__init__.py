@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping
 
-from specc.schema import SpecFile
+from specc.schema import ExpressionSpec, SpecFile
 
 from ..interface import Case, Experiment, Listing, Platform, Variant
 from .experiment import ExpressionExperiment
 from .scoring import suite_scores
 
-__all__ = ["FLAGS", "ExpressionExperiment", "build", "listings", "load", "start", "suite_scores"]
+__all__ = ["FLAGS", "build", "listings", "load", "start", "suite_scores"]
 
 FLAGS = frozenset({"frameworks", "mode", "dtype", "sizes", "diagnose"})
 
 
-def load(file: SpecFile) -> Experiment:
-    return ExpressionExperiment(file.path, file.id)
+def load(file: SpecFile, spec: ExpressionSpec) -> Experiment:
+    return ExpressionExperiment(file, spec)
 
 
 def listings() -> list[Listing]:

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 
-from specc.compiler import Explanation, Problem, analyse, check_spec, explain
-from specc.compiler.advice import spec_warnings
+from specc.compiler import Explanation, Problem, analyse, explain
 from specc.compiler.programs import blas_target
 from specc.compiler.targets import FRAMEWORKS, get_target
 from specc.compiler.targets.engines import ENGINES
-from specc.schema import ExpressionSpec, Fault, spec_text
+from specc.schema import ExpressionSpec, SpecFile, spec_text
 
 from ...errors import BadCall
 from ...results.machine import digest_files
@@ -23,18 +22,15 @@ DEFAULT_FRAMEWORK = "numpy"
 class ExpressionExperiment:
     kind = "expression"
 
-    def __init__(self, path: Path, spec_id: str) -> None:
-        self.spec = check_spec(path)
-        self._path = path.absolute()
-        self._id = spec_id
-        self.about = About(self.spec.name, self.spec.description, self.spec.group, spec_text(path))
+    def __init__(self, file: SpecFile, spec: ExpressionSpec) -> None:
+        self.spec = spec
+        self._path = file.path.absolute()
+        self._id = file.id
+        self.about = About(spec.name, spec.description, spec.group, spec_text(file.path))
 
     def summary(self) -> str:
         sizes = " ".join(f"{name}={','.join(map(str, values))}" for name, values in self.spec.sizes.items())
         return "; ".join(filter(None, [sizes, self.spec.dtype, ", ".join(self.spec.interfaces)]))
-
-    def warnings(self) -> list[Fault]:
-        return spec_warnings(self.spec)
 
     def explain(self, options: Options) -> Explanation:
         ((framework, _),) = chosen_modes(options)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from specc.schema import SpecFile
+from specc.schema import GraphSpec, SpecFile
 
 from ..interface import Case, Experiment, Listing, Platform, Variant
 from .experiment import GraphExperiment
@@ -17,8 +17,8 @@ FLAGS = frozenset(
 )
 
 
-def load(file: SpecFile) -> Experiment:
-    return GraphExperiment(file)
+def load(file: SpecFile, spec: GraphSpec) -> Experiment:
+    return GraphExperiment(file, spec)
 
 
 def listings() -> list[Listing]:

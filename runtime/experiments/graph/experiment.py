@@ -7,7 +7,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from specc.compiler import check_graph
 from specc.compiler.targets import FrameworkUnavailable
 from specc.compiler.targets.engine import IMMEDIATE_MODE
 from specc.compiler.targets.engines import default_engine, get_engine
@@ -41,8 +40,8 @@ def _shipped_texts() -> frozenset[str]:
 class GraphExperiment:
     kind = "graph"
 
-    def __init__(self, file: SpecFile) -> None:
-        self.spec = spec = check_graph(file.path)
+    def __init__(self, file: SpecFile, spec: GraphSpec) -> None:
+        self.spec = spec
         self._path = file.path.absolute()
         self._id = file.id
         self.about = About(spec.name, spec.description, spec.group, spec_text(file.path))
