@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+# Never changed, but not frozen: that would make each of a graph's thousands four times as slow to build.
+@dataclass(eq=False, repr=False, slots=True)
 class Term:
     # One of `RULES`, or a leaf: `constant`, `row`, `column`, `tap` (a fixed offset) or `gather` (any position).
     operation: str
@@ -119,15 +120,21 @@ def constant(value: Operand, dtype: str = "float64") -> Term:
 
 def apply(operation: str, *operands: Operand, dtype: str | None = None) -> Term:
     """A number among the operands takes the type of the floats beside it."""
-    numeric = operands[1:] if operation == "select" else operands
-    dtype = dtype or max((each.dtype for each in numeric if isinstance(each, Term) and each.is_float), default=None)
+    if dtype is None:
+        for each in operands[1:] if operation == "select" else operands:
+            if isinstance(each, Term) and each.is_float:
+                dtype = max(dtype or "", each.dtype)
     if dtype is None and any(isinstance(each, float) for each in operands):
         dtype = "float64"
-    terms = tuple(constant(each, dtype or "float64") for each in operands)
-    rounded: Callable[[float], float] = float32 if dtype == "float32" else lambda value: value
-    low, high = map(rounded, RULES[operation](Numbers, *((rounded(each.low), rounded(each.high)) for each in terms)))
+    terms = tuple([each if isinstance(each, Term) else constant(each, dtype or "float64") for each in operands])
+    ranges = [(each.low, each.high) for each in terms]
+    if dtype == "float32":
+        low, high = map(float32, RULES[operation](Numbers, *((float32(a), float32(b)) for a, b in ranges)))
+    else:
+        low, high = RULES[operation](Numbers, *ranges)
     if dtype is None:
-        dtype = integer_type(min(low, *(each.low for each in terms)), max(high, *(each.high for each in terms)))
+        ends = sum(ranges, (low, high))
+        dtype = integer_type(min(ends), max(ends))
     if low == high and operation != "less":
         return constant(float(low) if dtype.startswith("float") else int(low), dtype)
     return Term(operation, terms, low, high, dtype)
