@@ -99,8 +99,9 @@ class Sheet:
         return Counter(word for word in words if word != "ok")
 
     def mean_speedup(self, name: str) -> float | None:
+        """As in the scores, an unchecked time counts in no mean."""
         cells = (row.cells.get(name) for category in self.categories for row in category.rows)
-        speedups = [cell.speedup.value for cell in cells if cell and cell.speedup]
+        speedups = [cell.speedup.value for cell in cells if cell and cell.speedup and cell.result.checked]
         return geometric_mean(speedups) if speedups else None
 
 
