@@ -45,6 +45,9 @@ class SeriesKind(Protocol):
 class Foreign(Variant, Protocol):
     """A variant that runs users' code, which may fail to load, or change its inputs."""
 
+    # Stands for the outputs that need no second check on this input, in this worker or another.
+    accepted: set[str]
+
     def load(self) -> None:
         """Untimed, before the first call."""
 

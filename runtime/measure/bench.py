@@ -83,8 +83,9 @@ class Bench:
         self._stations = {name: _Station(variant, wanted.settings.cache) for name, variant in variants.items()}
         return {name: asdict(variant.record) for name, variant in variants.items()}
 
-    def load(self, variant: str) -> None:
+    def load(self, variant: str, accepted: list[str]) -> None:
         if isinstance(foreign := self._stations[variant].variant, Foreign):
+            foreign.accepted.update(accepted)
             foreign.load()
 
     def describe(self, variant: str) -> dict[str, Any]:
@@ -109,8 +110,10 @@ class Bench:
             station.first_output = None
         return asdict(accuracy) if accuracy else {}
 
-    def takes_fresh_pages(self, variant: str) -> bool:
-        return self._stations[variant].memory.takes_fresh_pages
+    def after_check(self, variant: str) -> dict[str, Any]:
+        station = self._stations[variant]
+        accepted = sorted(station.variant.accepted) if isinstance(station.variant, Foreign) else []
+        return {"takes_fresh_pages": station.memory.takes_fresh_pages, "accepted": accepted}
 
     def sample(self, variant: str) -> tuple[float, int]:
         """Seconds a call, and the number of calls."""

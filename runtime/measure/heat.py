@@ -28,6 +28,8 @@ class Standing:
     wanted: Sequence[Rival]
     tally: Tally = field(default_factory=Tally)
     failures: dict[str, CaseFailure] = field(default_factory=dict)
+    # See Foreign.accepted.
+    accepted: list[str] = field(default_factory=list)
     # Seconds, as first seen: a second attempt would find it loaded and compiled.
     loading: dict[str, float] = field(default_factory=dict)
     first_calls: dict[str, float] = field(default_factory=dict)
@@ -88,11 +90,11 @@ class Heat:
                 continue
             with self._answering_for(standing, name, spoils_others=False):
                 record = self._checked(measurement, standing, rival)
-                is_alone = self._worker.request("takes_fresh_pages", variant=name)
-                records[name] = record
+                learnt = self._worker.request("after_check", variant=name)
+                records[name], standing.accepted = record, learnt["accepted"]
             if name not in records or name not in names or self._options.verify_only:
                 continue
-            if is_alone:
+            if learnt["takes_fresh_pages"]:
                 # A virtual machine's host takes back pages that lie free during the others' turns, and each call
                 # would then wait for it: ten times as long as calls in a row.
                 rounds += yield from self._timed(measurement, standing, [name], place)
@@ -128,7 +130,7 @@ class Heat:
         self._on_step(f"checking {name}")
         try:
             with _clocked(standing.loading, name):
-                self._setup("loading", "load", variant=name)
+                self._setup("loading", "load", variant=name, accepted=standing.accepted)
         except CaseFailure as failure:
             self._unloadable[name] = failure
             raise

@@ -98,8 +98,9 @@ class PeakMemory:
         if self._sampled.high and abs(first - sampled) <= AGREEMENT * first + RESOLUTION_BYTES:
             return sampled
         with _returning_freed_pages():
-            # The heap of a framework's own thread shrinks only when that thread frees something.
-            prepare()()
+            if _settled.is_set():
+                # The heap of a framework's own thread shrinks only when that thread frees something.
+                prepare()()
             call = prepare()
             with self._reading(trim=True) as reading:
                 output = call()

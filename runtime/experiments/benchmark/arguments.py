@@ -18,14 +18,15 @@ def by_name(arguments: Arguments) -> dict[str, Any]:
 
 class InputSet:
     def __init__(self, made: Input) -> None:
-        named = by_name((made.args, made.kwargs))
+        self.original: Arguments = made.args, made.kwargs
+        named = by_name(self.original)
         uncopyable = {name: value for name, value in named.items() if not can_copy(value)}
         self.caveats = [
             f"{name} ({type(value).__name__}) cannot be copied, so a change to it would go unnoticed"
             for name, value in uncopyable.items()
         ]
         self.may_hold_cycles = not all(isinstance(value, np.ndarray) or np.isscalar(value) for value in named.values())
-        self._pristine = Snapshot((made.args, made.kwargs), {id(value) for value in uncopyable.values()})
+        self._pristine = Snapshot(self.original, {id(value) for value in uncopyable.values()})
         self._lent: tuple[Arguments, Snapshot] | None = None
 
     def fresh(self) -> Arguments:

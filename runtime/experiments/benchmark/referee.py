@@ -4,6 +4,7 @@ import hashlib
 import pickle
 import time
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,8 @@ class Referee:
         self._expected: object = None
         # What the baseline left in its arguments and did not return: part of its answer, or only scratch.
         self._left_behind: dict[str, object] = {}
-        # Digests of outputs that the validator took long to accept.
-        self._accepted: set[bytes | None] = set()
+        # Digests of the input with each output that the validator took long to accept.
+        self.accepted: set[str] = set()
 
     def check(
         self, name: str, output: object, changed: Arguments | None, seen: bytes | None
@@ -69,7 +70,7 @@ class Referee:
         }
 
     def _validate(self, validator: Callable[..., Any], output: object, seen: bytes | None) -> None:
-        if seen and seen in self._accepted:
+        if self.accepted and self._with_input(seen) in self.accepted:
             return
         start = time.perf_counter()
         try:
@@ -81,8 +82,16 @@ class Referee:
             raise CaseFailure("error", f"the validator failed on its output\n{users_traceback(error)}") from None
         if (isinstance(verdict, bool) or getattr(verdict, "dtype", None) == np.bool_) and not np.all(verdict):
             raise CaseFailure("wrong", "the validator returned False")
-        if time.perf_counter() - start > SLOW_CALL:
-            self._accepted.add(seen)
+        if time.perf_counter() - start > SLOW_CALL and (proof := self._with_input(seen)):
+            self.accepted.add(proof)
+
+    def _with_input(self, seen: bytes | None) -> str | None:
+        """Another worker's input differs if the generator is not seeded."""
+        return (self._input_digest + seen).hex() if seen and self._input_digest else None
+
+    @cached_property
+    def _input_digest(self) -> bytes | None:
+        return digest(self._inputs.original)
 
 
 def _held(arguments: Arguments) -> dict[str, object]:

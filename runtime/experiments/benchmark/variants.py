@@ -26,6 +26,7 @@ class FunctionVariant:
         self._implementation = implementation
         self._inputs = inputs
         self._referee = referee
+        self.accepted = referee.accepted
         self._first_arguments: Arguments | None = None
         self._is_checked = False
         self._wait: Waiter | None = None

@@ -316,6 +316,29 @@ def test_a_slow_validator_sees_each_different_output(write_benchmark, run_json, 
     }
     assert (tmp_path / "validated").read_text().split() == ["10", "10", "20", "20", "30", "30"]
 
+    (tmp_path / "validated").unlink()
+    run_json("--implementation=double", "--repeats=2")
+    assert (tmp_path / "validated").read_text().split() == ["10", "20", "30"]
+
+
+def test_an_accepted_output_is_checked_again_on_another_input(write_benchmark, run_json):
+    code = """
+    import os, time
+
+    def inputs():
+        yield dict(x=1, input_args=(os.path.exists("seen"),))
+        open("seen", "w")
+
+    def validate(args, kwargs, output):
+        time.sleep(0.06)
+        return output == args[0]
+
+    def double(flag):
+        return False
+    """
+    write_benchmark(code)
+    assert by_name(run_json("--repeats=2", status=1)) == {"double": ["wrong"]}
+
 
 @pytest.mark.skipif(sys.platform != "linux", reason="peak memory is read from Linux")
 def test_who_takes_much_memory_is_timed_in_a_row(write_benchmark, run_json, stored):
