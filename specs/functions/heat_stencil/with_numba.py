@@ -7,7 +7,9 @@ import numpy as np
 def step_row(i: int, grid: np.ndarray, alpha: float, after: np.ndarray) -> None:
     row, new = grid[i], after[i]
     if i == 0 or i == len(grid) - 1:
-        new[:] = row
+        # SPEEDTIP: `new[:] = row` takes seconds to compile.
+        for j in range(row.size):
+            new[j] = row[j]
         return
     above, below = grid[i - 1], grid[i + 1]
     new[0], new[-1] = row[0], row[-1]

@@ -23,7 +23,10 @@ def count_in_parallel(values: np.ndarray, bins: int) -> np.ndarray:
     for thread in numba.prange(threads):
         for value in values[thread * values.size // threads : (thread + 1) * values.size // threads]:
             counts[thread, int(value * bins)] += 1
-    return counts.sum(axis=0)
+    for thread in range(1, threads):
+        for place in range(bins):
+            counts[0, place] += counts[thread, place]
+    return counts[0]
 
 
 #### END: numba_parallel
