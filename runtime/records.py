@@ -1,9 +1,9 @@
 """Dataclasses from JSON, checked against their annotations."""
 
 import dataclasses
+import math
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from types import UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
@@ -37,8 +37,7 @@ def _converter(expected: Any) -> Converter:
     if origin is Literal:
         return lambda data: data if data in arguments else _refuse(data)
     if origin is list:
-        item = _converter(arguments[0])
-        return lambda data: list(map(item, data)) if isinstance(data, list) else _refuse(data)
+        return _list(arguments[0])
     if origin is dict:
         return _mapping(_converter(arguments[1]))
     if expected is float:
@@ -52,17 +51,42 @@ def _refuse(data: object) -> None:
     raise _MisfitError(data)
 
 
+def _alternatives(annotation: Any) -> tuple[Any, ...]:
+    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+
+
+def _plain_types(annotations: tuple[Any, ...]) -> frozenset[type]:
+    """A value of just one of these types needs no further look."""
+    return frozenset(each for each in annotations if each in (str, int, bool, type(None)))
+
+
 def _union(alternatives: tuple[Any, ...]) -> Converter:
     converters = list(map(_converter, alternatives))
-    plain = {each for each in alternatives if each in (str, int, bool, type(None))}
+    plain = _plain_types(alternatives)
 
     def convert(data: object) -> object:
         if type(data) in plain:
             return data
         for converter in converters:
-            with suppress(_MisfitError):
+            try:
                 return converter(data)
+            except _MisfitError:
+                continue
         raise _MisfitError(data)
+
+    return convert
+
+
+def _list(item_type: Any) -> Converter:
+    item, is_plain, only = _converter(item_type), item_type in (str, int, float), {item_type}
+
+    def convert(data: object) -> object:
+        if not isinstance(data, list):
+            raise _MisfitError(data)
+        # Samples and names are checked all at once, and one by one only to find a misfit.
+        if is_plain and {*map(type, data)} <= only and (item_type is not float or math.isfinite(sum(data))):
+            return data
+        return list(map(item, data))
 
     return convert
 
@@ -88,8 +112,7 @@ def _record(record_type: Any) -> Converter:
     fields = [
         (
             field.name,
-            # A value of just this type needs no further look.
-            annotations[field.name] if annotations[field.name] in (str, int, bool) else None,
+            _plain_types(_alternatives(annotations[field.name])),
             _converter(annotations[field.name]),
             field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING,
         )
@@ -104,7 +127,7 @@ def _record(record_type: Any) -> Converter:
             for name, plain, converter, is_required in fields:
                 if name in data:
                     value = data[name]
-                    values[name] = value if type(value) is plain else converter(value)
+                    values[name] = value if type(value) in plain else converter(value)
                 elif is_required:
                     raise _MisfitError(None, is_missing=True)
         except _MisfitError as misfit:

@@ -74,13 +74,16 @@ def _noise(result: Result) -> str | None:
     if not result.samples:
         variation = result.metric("cv_percent") or 0
         return f"its coefficient of variation is {variation:.0f}%" if variation > NOISY_CV_PERCENT else None
-    spread, name = max((_spread(samples), name) for name, samples in result.samples.items())
+    spreads = [
+        (_spread(samples), name)
+        for name, samples in result.samples.items()
+        # The range bounds the quartiles, and needs no sorting.
+        if len(samples) >= FEWEST_SAMPLES_TO_JUDGE and max(samples) > (1 + NOISY_SPREAD) * min(samples)
+    ]
+    spread, name = max(spreads) if spreads else (0, "")
     return f"the quartiles of {name} are {spread:.0%} of its median apart" if spread > NOISY_SPREAD else None
 
 
 def _spread(samples: Sequence[float]) -> float:
-    # The range bounds the quartiles, and needs no sorting.
-    if len(samples) < FEWEST_SAMPLES_TO_JUDGE or max(samples) <= (1 + NOISY_SPREAD) * min(samples):
-        return 0.0
     low, middle, high = quantiles(samples, n=4, method="inclusive")
     return (high - low) / middle

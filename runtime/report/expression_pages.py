@@ -39,6 +39,22 @@ class Timed:
     result: Result
     metrics: dict[str, float]
 
+    @property
+    def interface_rows(self) -> Iterator[list[str]]:
+        def figure(name: str, form: Callable[[float], str] = format_seconds) -> str:
+            return "" if (value := self.metrics.get(name)) is None else form(value)
+
+        references = figure(f"{POSITIVE}.time"), figure(f"{NEGATIVE}.time")
+        for name, verdict in self.result.verdicts.items():
+            loss = figure(f"{name}.loss", _VARIANT_FIGURES["loss"])
+            yield [self.title, name, verdict, loss, figure(f"{name}.time"), *references]
+
+    @property
+    def plans(self) -> list[tuple[str, str, str, str]]:
+        """Each variant's name, summary, helpers and function."""
+        return [(name, _plan_line(each), *_split_source(each.source)) for name, each in self.result.variants.items()]
+
+    @property
     def variant_rows(self) -> Iterator[list[str]]:
         for name, samples in self.result.samples.items():
             loss, time, *others = (
@@ -59,9 +75,12 @@ def markdown_section(results: Sequence[Result], pages: Pages) -> str:
 
 
 def spec_section(results: Sequence[Result], pages: Pages) -> str:
-    helpers = {"timed": _timed, "source_of": source_of, "typeset": typeset, "figure": _samples_figure}
-    helpers |= {"plan_line": _plan_line, "split_source": _split_source}
+    helpers = {"timed": _timed, "source_of": source_of, "formula_lines": formula_lines, "figure": _samples_figure}
     return pages.render("expression.html.j2", None, tables=_tables(results), **helpers)
+
+
+def formula_lines(text: str) -> Sequence[tuple[int, str]]:
+    return typeset(source_of(text, "expression"))
 
 
 def _tables(results: Sequence[Result]) -> list[Table]:

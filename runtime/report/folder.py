@@ -3,9 +3,11 @@
 import hashlib
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ..results.store import write_atomically
 
@@ -38,6 +40,13 @@ def spec_folder(spec: str) -> str:
     return f"{_RENAMED}/{hint}-{hashlib.sha256(spec.encode(errors='surrogatepass')).hexdigest()[:8]}"
 
 
+class Derived(NamedTuple):
+    name: str
+    text: str
+    # Of what it was made from.
+    stamp: str = "-"
+
+
 class DerivedFiles:
     """Replaces a file only if it still holds what specc wrote, and deletes none."""
 
@@ -45,7 +54,7 @@ class DerivedFiles:
         # Each file that was not written, with the reason.
         self.refused: dict[Path, str] = {}
         self._folder = folder
-        self._inside = os.path.join(os.path.realpath(folder), "")  # noqa: PTH118
+        self._real_paths = {"": _as_folder(os.path.realpath(folder))}
         self._ledger = folder / LEDGER
         self._ledger_read = 0
         self._digests: set[str] = set()
@@ -57,27 +66,45 @@ class DerivedFiles:
             return f"{_digest(name, (self._folder / name).read_bytes())} {stamp}" in self._lines
         return False
 
-    def write(self, name: str, text: str, stamp: str = "-") -> None:
-        path = self._folder / name
-        try:
-            if reason := self._write(path, name, text, stamp):
-                self.refused[path] = reason
-        except OSError as error:
-            self.refused[path] = error.strerror or str(error)
-
-    def _write(self, path: Path, name: str, text: str, stamp: str) -> str | None:
-        if not os.path.realpath(path).startswith(self._inside):
-            return "a link leads from there out of the results folder"
-        content = text.encode(errors="replace")
-        old = path.read_bytes() if os.path.lexists(path) else None
-        if old not in (None, content) and (path.is_symlink() or not self._wrote(name, old or b"")):
-            return "specc did not write it, or it was edited since; move it away to have it rendered"
+    def write(self, *files: Derived) -> None:
+        lines, changed = [], []
+        for file in files:
+            path, content = self._folder / file.name, file.text.encode(errors="replace")
+            with self._refusing(path):
+                if self._old_content(path, file.name, content) != content:
+                    changed.append((path, file.text))
+                lines.append(f"{_digest(file.name, content)} {file.stamp}")
         # The ledger comes first, so that a kill between the two leaves no file that specc disowns.
-        self._record(f"{_digest(name, content)} {stamp}")
-        if old != content:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, text)
-        return None
+        with self._refusing(*(path for path, _ in changed)):
+            self._record(lines)
+            for path, text in changed:
+                with self._refusing(path):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    write_atomically(path, text)
+
+    @contextmanager
+    def _refusing(self, *paths: Path) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.refused |= dict.fromkeys(paths, error.strerror or str(error))
+
+    def _old_content(self, path: Path, name: str, new: bytes) -> bytes | None:
+        """Raises OSError if the file is not specc's to write."""
+        if not self._real(name).startswith(self._real("")):
+            raise OSError("a link leads from there out of the results folder")
+        old = path.read_bytes() if os.path.lexists(path) else None
+        if old not in (None, new) and (path.is_symlink() or not self._wrote(name, old or b"")):
+            raise OSError("specc did not write it, or it was edited since; move it away to have it rendered")
+        return old
+
+    def _real(self, name: str) -> str:
+        """With links resolved, and a separator at the end. Thousands of pages share their upper folders."""
+        if name not in self._real_paths:
+            parent, _, last = name.rpartition("/")
+            path = self._real(parent) + last
+            self._real_paths[name] = _as_folder(os.path.realpath(path) if os.path.lexists(path) else path)
+        return self._real_paths[name]
 
     def _wrote(self, name: str, content: bytes) -> bool:
         self._catch_up()
@@ -92,15 +119,19 @@ class DerivedFiles:
             self._lines.update(lines)
             self._digests.update(line.partition(" ")[0] for line in lines)
 
-    def _record(self, line: str) -> None:
-        if line in self._lines:
+    def _record(self, lines: list[str]) -> None:
+        if not (new := [line for line in lines if line not in self._lines]):
             return
         if self._ledger.is_symlink():
             raise OSError(f"{self._ledger} is a link")
-        with self._ledger.open("ab", buffering=0) as ledger:
+        with self._ledger.open("ab") as ledger:
             # The first newline ends a line that a full disk cut short.
-            ledger.write(f"\n{line}\n".encode())
-        self._lines.add(line)
+            ledger.write("\n".join(["", *new, ""]).encode())
+        self._lines.update(new)
+
+
+def _as_folder(path: str) -> str:
+    return path.rstrip(os.sep) + os.sep
 
 
 def _digest(name: str, content: bytes) -> str:

@@ -1,11 +1,12 @@
 """The templates that every page and the Markdown report are made from."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from html import escape
+from importlib.resources import files
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
@@ -29,14 +30,22 @@ class Pages:
         """A whole page extends `base.html.j2`. One that stands under `<id>/` names its `spec`."""
         top = "" if spec is None else "../" * (spec_folder(spec).count("/") + 1)
         frame = {"spec": spec, "top": top, "plotly": top + PLOTLY, "source_url": self._source_url}
-        return _templates(as_html=True).get_template(template).render(frame | context)
+        return _template(template, as_html=True).render(frame | context)
 
     def markdown(self, template: str, **context: object) -> str:
-        return _templates(as_html=False).get_template(template).render(context)
+        return _template(template, as_html=False).render(context)
 
     def _source_url(self, result: Result) -> str | None:
         place = result.provenance.place
         return f"{self._url_root.rstrip('/')}/{quote(place, errors='replace')}" if self._url_root and place else None
+
+
+@cache
+def _template(name: str, as_html: bool) -> Template:
+    template = _templates(as_html).get_template(name)
+    # Each render copies these, which takes ten times as long from Jinja's chain of mappings.
+    template.globals = dict(template.globals)
+    return template
 
 
 @cache
@@ -51,6 +60,8 @@ def _templates(as_html: bool) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    templates.globals |= {"style_sheet": _asset("style.css"), "page_script": _asset("page.js")}
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "check_circular": False}
     templates.filters.update(
         seconds=_or_blank(format_seconds),
         bytes=_or_blank(format_bytes),
@@ -67,9 +78,14 @@ def _templates(as_html: bool) -> Environment:
         gist=gist,
         page_of=_page_of,
         row_cells=_row_cells,
+        markdown_cells=lambda cells: Markup(" | ".join(map(markdown_text, cells))),
         pairs=lambda mapping, joint: ", ".join(map(joint.join, mapping.items())),
     )
     return templates
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files(__package__).joinpath("templates", name).read_text("utf-8"))
 
 
 def _in_markdown(value: object) -> str:
@@ -90,9 +106,10 @@ def _description(text: str) -> Markup:
     return Markup(_MARKDOWN.render(text))
 
 
-def _row_cells(cells: Iterable[str]) -> Markup:
+def _row_cells(cells: Sequence[str]) -> Markup:
     """Several times as quick as a loop in a template, and most of a large report is cells."""
-    return Markup(f"<td>{'</td><td>'.join(map(escape, cells))}</td>")
+    text = "".join(cells)
+    return Markup(f"<td>{'</td><td>'.join(cells if escape(text) == text else map(escape, cells))}</td>")
 
 
 def _machine_line(machine: Machine | None) -> str:

@@ -12,17 +12,19 @@ from markupsafe import Markup
 
 from ..results.model import Result
 from .concerns import concerns
-from .folder import CSV, GLOSSARY, INDEX, MARKDOWN, PLOTLY, SPEC_PAGE, DerivedFiles, spec_folder
+from .folder import CSV, GLOSSARY, INDEX, MARKDOWN, PLOTLY, SPEC_PAGE, Derived, DerivedFiles, spec_folder
 from .glossary import GLOSSARY_TERMS
 from .history import histories, shown_results
 from .long_csv import long_csv
 from .pages import Pages
 from .reproduce import setups
 from .summary import grouped
-from .views import by_view
+from .views import VIEWS, by_view
 
 # The file to open first, of each format.
 ENTRANCES = {"html": INDEX, "markdown": MARKDOWN, "csv": CSV}
+# One step for many specs, then the next, is a quarter faster than a spec at a time. The caches hold this many.
+_SPECS_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -51,24 +53,37 @@ def render_site(
         "date": results[-1].created[:10],
     }
     if "html" in formats:
-        derived.write(PLOTLY, (files("plotly") / "package_data" / PLOTLY).read_text("utf-8"))
-        history, maker = grouped(results, lambda result: result.spec), f"{version('specc')} {url_root}"
-        for spec, own in grouped(shown, lambda result: result.spec).items():
-            stamp = _stamp(maker, history[spec])
-            for name, make in _spec_files(own, history[spec], pages).items():
-                path = f"{spec_folder(spec)}/{name}"
-                if not (keep_unchanged and derived.is_made_from(path, stamp)):
-                    derived.write(path, make(), stamp)
-        derived.write(GLOSSARY, pages.render("glossary.html.j2", terms=GLOSSARY_TERMS))
+        derived.write(Derived(PLOTLY, (files("plotly") / "package_data" / PLOTLY).read_text("utf-8")))
+        _write_spec_files(shown, results, pages, derived, f"{version('specc')} {url_root}", keep_unchanged)
+        derived.write(Derived(GLOSSARY, pages.render("glossary.html.j2", terms=GLOSSARY_TERMS)))
         sections = [Markup(view.documents.index_section(own, pages)) for view, own in views]
-        derived.write(INDEX, pages.render("index.html.j2", None, sections=sections, **overview))
+        derived.write(Derived(INDEX, pages.render("index.html.j2", None, sections=sections, **overview)))
     if "markdown" in formats:
         sections = [Markup(view.documents.markdown_section(own, pages)) for view, own in views]
         context = {"sections": sections, "setups": setups(shown), "terms": GLOSSARY_TERMS}
-        derived.write(MARKDOWN, pages.markdown("report.md.j2", **context, **overview))
+        derived.write(Derived(MARKDOWN, pages.markdown("report.md.j2", **context, **overview)))
     if "csv" in formats:
-        derived.write(CSV, long_csv(shown))
+        derived.write(Derived(CSV, long_csv(shown)))
     return Rendered([output / name for kind, name in ENTRANCES.items() if kind in formats], derived.refused)
+
+
+def _write_spec_files(
+    shown: Sequence[Result], results: Sequence[Result], pages: Pages, derived: DerivedFiles, maker: str, keep: bool
+) -> None:
+    history = grouped(results, lambda result: result.spec)
+    wanted = [
+        (own[-1], path, make, stamp)
+        for spec, own in grouped(shown, lambda result: result.spec).items()
+        for stamp in [_stamp(maker, history[spec])]
+        for name, make in _spec_files(own, history[spec], pages).items()
+        for path in [f"{spec_folder(spec)}/{name}"]
+        if not (keep and derived.is_made_from(path, stamp))
+    ]
+    for start in range(0, len(wanted), _SPECS_AT_ONCE):
+        batch = wanted[start : start + _SPECS_AT_ONCE]
+        for newest, *_ in batch:
+            VIEWS[newest.kind].read_ahead(newest.about.text)
+        derived.write(*(Derived(path, make(), stamp) for _, path, make, stamp in batch))
 
 
 def _spec_files(shown: Sequence[Result], history: Sequence[Result], pages: Pages) -> dict[str, Callable[[], str]]:

@@ -1,7 +1,7 @@
 """Reading the copy of a spec that a result keeps. Its data files may be gone, so it is not checked again."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import yaml
 
@@ -25,9 +25,16 @@ def spec_fields(text: str) -> Mapping[str, object]:
     return document if isinstance(document, dict) else {}
 
 
+@cache
 def source_of(text: str, key: str) -> str:
-    source = spec_fields(text).get(key)
-    return source.strip("\n") if isinstance(source, str) else ""
+    """A report asks this of every spec, so it takes YAML's nodes and builds no values of them."""
+    try:
+        document = yaml.compose(text, _LOADER)
+    except (yaml.YAMLError, UnicodeError, RecursionError):
+        return ""
+    pairs = document.value if isinstance(document, yaml.MappingNode) else []
+    found = (value.value for name, value in pairs if name.value == key and isinstance(value, yaml.ScalarNode))
+    return next(found, "").strip("\n")
 
 
 def statements_of(source: str) -> tuple[Statement, ...]:

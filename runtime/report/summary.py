@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 from ..results.model import About, Key, Machine, Result, Score
@@ -79,9 +79,9 @@ def tables(results: Iterable[Result], split_sweeps: bool = True) -> list[Table]:
     """
     arranged = []
     machines = grouped(results, lambda result: result.provenance.machine)
-    models = Counter(replace(machine, host="") for machine in machines if machine)
+    models = Counter(_model(machine) for machine in machines if machine)
     for machine, on_machine in machines.items():
-        host = machine.host if machine and models[replace(machine, host="")] > 1 else ""
+        host = machine.host if machine and models[_model(machine)] > 1 else ""
         for age, own in sorted(_by_age(on_machine).items()):
             points = _by_point(own) if split_sweeps else {"": own}
             # Padding puts n=500 before n=1000.
@@ -89,6 +89,11 @@ def tables(results: Iterable[Result], split_sweeps: bool = True) -> list[Table]:
                 label = ", ".join(filter(None, ["earlier version of the spec" if age else "", point]))
                 arranged.append(replace(side_by_side(machine, label, points[point]), host=host, is_outdated=age > 0))
     return arranged
+
+
+@cache
+def _model(machine: Machine) -> Machine:
+    return replace(machine, host="")
 
 
 def spec_version(result: Result) -> str:

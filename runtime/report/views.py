@@ -30,10 +30,12 @@ class View:
     documents: Documents
     # What makes each other file under `<id>/`, from the results of one spec.
     spec_files: Mapping[str, Callable[[Sequence[Result]], str]] = field(default_factory=dict)
+    # Fills the caches that a page draws on, from a spec's text.
+    read_ahead: Callable[[str], object] = lambda _: None
 
 
 VIEWS = {
-    "expression": View(expression.print_results, expression_pages),
+    "expression": View(expression.print_results, expression_pages, read_ahead=expression_pages.formula_lines),
     "graph": View(graph.print_results, graph_pages),
     "benchmark": View(benchmark.print_results, benchmark_pages, {SPEC_JSON: benchmark_pages.newest_as_json}),
 }

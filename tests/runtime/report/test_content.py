@@ -32,6 +32,15 @@ def test_a_rerun_hides_only_its_own_case_on_its_own_machine():
     assert [table.host for table in tables(shown)] == [CHAIN.provenance.machine.host, "elsewhere"]
 
 
+def test_an_unchecked_time_is_in_no_mean(tmp_path):
+    def fast(name, x, seconds, checked):
+        return changed(function_result(name, x, seconds), checked=checked)
+
+    results = [function_result(x=10), function_result(x=20), fast("some", 10, 5e-4, True)]
+    render_site([*results, fast("some", 20, 1e-6, False), fast("none", 10, 1e-6, False)], tmp_path)
+    assert "| **Geometric mean** | | 1.00× | 2.00× |  |" in (tmp_path / "report.md").read_text()
+
+
 def test_a_generator_that_failed_is_overruled_by_a_later_run():
     failed, later = changed(function_result(), case={}, status="error"), rerun(function_result(), 2)
     assert shown_results([failed]) == [failed]
