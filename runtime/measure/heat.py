@@ -12,7 +12,7 @@ from ..experiments.series import Rival, Series
 from ..results.model import Point, VariantRecord
 from .case import Measurement
 from .client import Seat
-from .sampling import Share, sample_rounds
+from .sampling import Share, outlasting_disturbances, sample_rounds
 from .tally import Tally, Turn, in_turns
 
 # Loading, making an input and validating are no calls of a rival, but users' code can hang in them too.
@@ -115,6 +115,8 @@ class Heat:
         records, case = measurement.variants, self._case
         in_doubt = self._series.judge(records, replace(case, case=standing.point)).in_doubt
         played = sample_rounds(sample, names, in_doubt, case.seed, self._options.repeats, share=self._share)
+        if self._options.repeats is None:
+            played = outlasting_disturbances(played, sample, {name: standing.tally.samples(name) for name in names})
         rounds = yield from in_turns(played, (standing.index, stage))
         for name in names:
             with self._answering_for(standing, name):

@@ -29,6 +29,10 @@ from .spread import fixed_workers
 from .tally import Outcome, Turn
 
 Job = tuple[Experiment, Case]
+# It has a side for each interpreter or library, which their labels tell apart.
+Batch = list[list[Job]]
+# More would hold back the final results of a long run for nothing.
+SERIES_IN_A_GROUP = 8
 
 
 @dataclass(frozen=True)
@@ -54,27 +58,42 @@ def run_jobs(
     finished = (result for result in newest(existing) if result.status == "ok")
     done = {(result.identity(), result.fingerprint, result.provenance.seed): result for result in finished}
     run = _Run(options, folder, on_step, done, LoadWatch())
-    for batch in _batches(jobs):
-        schedule = secrets.token_hex(6)
-        sides = [
-            [_Job(run, experiment, case, schedule, index if len(batch) > 1 else None) for experiment, case in side]
-            for index, side in enumerate(batch)
-        ]
+    for group in _groups(jobs):
+        batches = [_sides(run, batch) for batch in group]
+        members = [job for sides in batches for side in sides for job in side]
         try:
-            with ExitStack() as stack:
-                yield from interleave([stack.enter_context(closing(_in_fresh_workers(side))) for side in sides])
+            for worker in count():
+                if all(job.measurer.is_finished for job in members):
+                    break
+                for sides in batches:
+                    with ExitStack() as stack:
+                        yield from interleave([stack.enter_context(closing(_visit(side, worker))) for side in sides])
         except KeyboardInterrupt:
-            for job in (job for side in sides for job in side):
+            for job in members:
                 for outcome in job.measurer.conclude():
                     job.stored(outcome)
             raise
 
 
-def _batches(jobs: Sequence[Job]) -> list[list[list[Job]]]:
-    """Jobs that can share a worker, which saves importing the framework again. Users' code shares none.
+def _groups(jobs: Sequence[Job]) -> list[list[Batch]]:
+    """Each batch of a group has its first worker before any has its second.
 
-    A batch has a side for each interpreter or library, which their labels tell apart.
+    A machine is slow for seconds at a time. Workers in a row would agree on that, and it would pass for a change.
     """
+    groups: list[list[Batch]] = []
+    series: list[Batch] = []
+    for batch in _batches(jobs):
+        if not isinstance(batch[0][0][0], Series):
+            groups.append([batch])
+        elif 0 < len(series) < SERIES_IN_A_GROUP:
+            series.append(batch)
+        else:
+            groups.append(series := [batch])
+    return groups
+
+
+def _batches(jobs: Sequence[Job]) -> list[Batch]:
+    """Jobs that can share a worker, which saves importing the framework again. Users' code shares none."""
     batches: dict[object, dict[str | None, list[Job]]] = defaultdict(lambda: defaultdict(list))
     for experiment, case in jobs:
         owner = case.spec if isinstance(experiment, Series) else None
@@ -83,21 +102,26 @@ def _batches(jobs: Sequence[Job]) -> list[list[list[Job]]]:
     return [list(sides.values()) for sides in batches.values()]
 
 
-def _in_fresh_workers(side: Sequence["_Job"]) -> Generator[Turn | Result, None, None]:
-    """Each worker goes through all of the jobs, so that those of one case lie apart in time."""
-    for worker in count():
-        if all(job.measurer.is_finished for job in side):
-            return
-        with closing(Seat(side[0].environment, side[0].case.python)) as seat:
-            for place, job in enumerate(side):
-                for event in job.visit(seat, worker):
-                    if isinstance(event, Outcome):
-                        result = job.stored(event)
-                        yield from () if event.is_interim else [result]
-                        continue
-                    # A framework's idle threads spin, and would take cores from the other side.
-                    with nullcontext() if job.side is None else seat.paused():
-                        yield worker, place, *event
+def _sides(run: _Run, batch: Batch) -> list[list["_Job"]]:
+    schedule = secrets.token_hex(6)
+    return [
+        [_Job(run, experiment, case, schedule, index if len(batch) > 1 else None) for experiment, case in side]
+        for index, side in enumerate(batch)
+    ]
+
+
+def _visit(side: Sequence["_Job"], worker: int) -> Generator[Turn | Result, None, None]:
+    """A fresh worker goes through all of the jobs, so that those of one case lie apart in time."""
+    with closing(Seat(side[0].environment, side[0].case.python)) as seat:
+        for place, job in enumerate(side):
+            for event in job.visit(seat, worker):
+                if isinstance(event, Outcome):
+                    result = job.stored(event)
+                    yield from () if event.is_interim else [result]
+                    continue
+                # A framework's idle threads spin, and would take cores from the other side.
+                with nullcontext() if job.side is None else seat.paused():
+                    yield worker, place, *event
 
 
 class _Job:

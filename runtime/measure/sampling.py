@@ -2,8 +2,9 @@
 
 import random
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 from ..experiments.interface import Round
 from .timer import Clock
@@ -17,6 +18,9 @@ EXTRA_SECONDS = 8.0
 GROWTH_BETWEEN_LOOKS = 0.1
 # Workers are asked for to compare their medians, so each gets the assured rounds if they take no longer than this.
 SECONDS_FOR_A_MEDIAN = 1.0
+# A median that is this many times the best sample may be the machine's doing, and gets a few more rounds to show it.
+DISTURBED = 1.5
+ROUNDS_TO_RECOVER = 4
 
 
 @dataclass(frozen=True)
@@ -70,3 +74,23 @@ def sample_rounds(
             break
         count = max(1, int(len(rounds) * GROWTH_BETWEEN_LOOKS))
         yield from play(wanted, min(count, MOST_ROUNDS - len(rounds)))
+
+
+def outlasting_disturbances(
+    rounds: Iterable[Round], sample: Callable[[str], float], earlier: Mapping[str, Sequence[float]]
+) -> Iterator[Round]:
+    """These rounds, and more where few samples were taken and most were slow. `earlier` has other workers' samples.
+
+    A disturbed sample uses up a variant's time, so it would otherwise be the very one to end the sampling.
+    """
+    own: dict[str, list[float]] = {}
+
+    def noted(times: Round) -> Round:
+        for name, seconds in times.items():
+            own.setdefault(name, []).append(seconds)
+        return times
+
+    yield from map(noted, rounds)
+    for _ in range(ROUNDS_TO_RECOVER):
+        if disturbed := [name for name in own if median(own[name]) > DISTURBED * min([*own[name], *earlier[name]])]:
+            yield noted({name: sample(name) for name in disturbed})

@@ -7,7 +7,9 @@ from itertools import accumulate
 
 from ..experiments.interface import Options
 
-FEWEST_WORKERS, MOST_WORKERS = 3, 5
+MOST_WORKERS = 5
+# Of three, one slow worker can hide a change of 30%. Only a series that is long already has so few.
+FEWEST_FOR_ALL, FEWEST_FOR_SOME = 4, 3
 # Every worker compiles and checks anew. So unless workers are asked for, those after the first are held to a budget.
 # One may spend this on compiling a rival.
 SECONDS_TO_COMPILE = 3.0
@@ -49,7 +51,8 @@ def plan_spread(costs: Mapping[Entry, Cost], start_up: float) -> Spread:
     """The quickest entries, for as long as there is time. The others stay with the first worker."""
     ordered = sorted(costs, key=lambda entry: costs[entry].calling)
     spent = list(accumulate(costs[entry].calling for entry in ordered))
-    budget = SECONDS_TO_CALL_ALL if max(spent, default=0) <= SECONDS_TO_CALL_ALL else SECONDS_TO_CALL_SOME
+    is_short = max(spent, default=0) <= SECONDS_TO_CALL_ALL
+    budget, fewest = (SECONDS_TO_CALL_ALL, FEWEST_FOR_ALL) if is_short else (SECONDS_TO_CALL_SOME, FEWEST_FOR_SOME)
     quick = [entry for entry, seconds in zip(ordered, spent, strict=True) if seconds <= budget]
     preparing: dict[str, float] = defaultdict(float)
     for index, name in quick:
@@ -58,4 +61,4 @@ def plan_spread(costs: Mapping[Entry, Cost], start_up: float) -> Spread:
     if not entries:
         return Spread(1, entries)
     each = start_up + sum(costs[entry].preparing + costs[entry].calling for entry in entries)
-    return Spread(max(FEWEST_WORKERS, min(MOST_WORKERS, 1 + int(SECONDS_IN_ALL / each))), entries)
+    return Spread(max(fewest, min(MOST_WORKERS, 1 + int(SECONDS_IN_ALL / each))), entries)

@@ -10,7 +10,7 @@ from specc.runtime.experiments import load_experiment
 from specc.runtime.experiments.interface import Options
 from specc.runtime.measure.interleave import interleave
 from specc.runtime.measure.runner import run_jobs
-from specc.runtime.measure.sampling import Share, sample_rounds
+from specc.runtime.measure.sampling import Share, outlasting_disturbances, sample_rounds
 from specc.runtime.measure.spread import Cost, plan_spread
 from specc.runtime.results.store import RunFolder
 from specc.schema import SpecError, SpecFile, load_spec
@@ -123,11 +123,30 @@ def test_thrifty_workers_share_the_samples_that_one_would_take():
     assert taken(Share(1, 5)) == 20
 
 
+@pytest.mark.parametrize(
+    ("taken", "earlier", "later", "count"),
+    [([100], [8], 8, 3), ([8, 90, 100], [], 8, 5), ([100], [8], 100, 5), ([8, 9, 100], [8], 8, 3)],
+)
+def test_slow_samples_do_not_end_the_sampling_where_there_was_a_quick_one(taken, earlier, later, count):
+    rounds = outlasting_disturbances([{"a": seconds} for seconds in taken], lambda name: later, {"a": earlier})
+    assert len(list(rounds)) == count
+
+
+def test_the_workers_of_a_benchmark_lie_apart_in_time(tmp_path, specc):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "bench.yaml").write_text(BENCH)
+        (tmp_path / name / "impl.py").write_text(f"{CODE}\nprint({name!r}, file=open('order', 'a'))")
+    specc("run", "--repeats=2", "--implementation=steady", "--run-only")
+    assert (tmp_path / "order").read_text().split() == list("abab")
+
+
 def test_what_is_slow_to_call_or_to_compile_stays_with_the_first_worker():
     costs = {(0, "quick"): Cost(0.1, 0.01), (1, "quick"): Cost(0, 30), (0, "heavy"): Cost(60, 0.01)}
     spread = plan_spread(costs, start_up=0.2)
     assert (spread.workers, spread.entries) == (5, {(0, "quick")})
     assert plan_spread(costs, start_up=9).workers == 3
+    assert plan_spread({(0, "quick"): Cost(0.1, 0.01)}, start_up=9).workers == 4
     assert plan_spread({(0, "slow"): Cost(0, 30)}, start_up=0.2).workers == 1
 
 
