@@ -54,6 +54,10 @@ class Tolerance:
     outliers: float = 0
     # Other ways to read the specification. The definition takes one as `reading`, and the whole output must follow it.
     readings: tuple[Hashable, ...] = ()
+    # Readings that conformance allows and the specification does not, each with what to tell the user.
+    findings: tuple[tuple[Hashable, str], ...] = ()
+    # Under a reading, each value must be within `levels` of what the definition gives with one of these as `nudge`.
+    nudges: tuple[Hashable, ...] = ()
     # For each output that is judged whole instead, such as a list of corners: what is wrong with it, or None.
     judges: tuple[Callable[[Evidence], str | None] | None, ...] = ()
 

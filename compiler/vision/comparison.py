@@ -30,6 +30,10 @@ class Comparison:
     compared: int = 0
     # It is within every tolerance, but those are too wide here to show that it is right.
     undecided: bool = False
+    # How an output that passes still departs from the specification.
+    findings: tuple[str, ...] = ()
+    # How many values lie outside their tolerance, where that is the fault.
+    strays: int = 0
 
 
 def conformance(node: Node) -> Tolerance:
@@ -50,16 +54,20 @@ class Reference:
 
     def compare(self, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance] = conformance) -> Comparison:
         """Within each output's valid region. Comparing nothing is a failure."""
-        first = self._compare(outputs, tolerance)
-        if first.ok:
-            return first
-        others = (
-            Reference(graph, self.inputs)._compare(outputs, tolerance) for graph in _readings(self.graph, tolerance)
-        )
-        return next((each for each in others if each.ok), first)
+        closest = self._compare(outputs, tolerance)
+        if closest.ok:
+            return closest
+        for graph in _readings(self.graph, tolerance):
+            if (other := Reference(graph, self.inputs)._compare(outputs, tolerance)).ok:
+                found = (dict(tolerance(node).findings).get(node.parameters.get("reading")) for node in graph.nodes)
+                return replace(other, findings=tuple(dict.fromkeys(filter(None, found))))
+            if 0 < 2 * other.strays < closest.strays and other.compared >= closest.compared:
+                closest = other
+        return closest
 
     def _compare(self, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance]) -> Comparison:
         graph, error, compared = self.graph, 0.0, 0
+        cause: str | None
         for value in graph.outputs:
             if value.name not in outputs or len(value.type.split(outputs[value.name])) != len(value.valid):
                 return Comparison(False, f"the output {value.name} is missing, or lacks a plane")
@@ -88,14 +96,29 @@ class Reference:
             made = [value for value in graph.outputs if value.name == name]
             nodes = pruned(graph.inputs, graph.nodes, made, graph.border).nodes
             outliers = max(tolerance(node).outliers for node in nodes)
-            if cause := _outside(found, wanted, low, high, region, outliers):
-                return Comparison(False, f"{name} {cause}", error, compared)
-            if cause := _unproven(difference, wanted, low, high):
+            wrong = ~np.where(low > high, (found >= low) | (found <= high), (found >= low) & (found <= high))
+            if (strays := int(wrong.sum())) > outliers * wrong.size:
+                cause = _first_stray(wrong, found, wanted, low, high, region)
+                return Comparison(False, f"{name} {cause}", error, compared, strays=strays)
+            if candidates := self._nudged(made[0], nodes[-1], outputs, tolerance):
+                misses = [np.abs(found.astype(np.int32) - _within(each, layout, region)) for each in candidates]
+                if np.min(misses, 0).max() > tolerance(nodes[-1]).levels:
+                    return Comparison(False, f"{name} has values that are in no pixel nearby", error, compared)
+            elif cause := _unproven(difference, wanted, low, high):
                 return Comparison(False, f"{name} {cause}", error, compared, undecided=True)
         for value in graph.outputs:
             if value.name in judges and (cause := judges[value.name](self._evidence(value, outputs, tolerance))):
                 return Comparison(False, f"{value.name} {cause}", error, compared)
         return Comparison(True, None, error, compared)
+
+    def _nudged(
+        self, value: Value, node: Node, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance]
+    ) -> list[Any]:
+        """The images that each pixel must be from. The envelope alone would also allow what lies between them."""
+        if not tolerance(node).nudges or "reading" not in node.parameters:
+            return []
+        evidence = self._evidence(value, outputs, tolerance)
+        return [evidence.recomputed(nudge=each) for each in tolerance(node).nudges if evidence.has_exact_inputs]
 
     def _evidence(self, value: Value, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance]) -> Evidence:
         graph = self.graph
@@ -143,10 +166,7 @@ def _difference(found: Any, wanted: Any, circular: Any) -> Any:
     return difference
 
 
-def _outside(found: Any, wanted: Any, low: Any, high: Any, region: Region, outliers: float) -> str | None:
-    wrong = ~np.where(low > high, (found >= low) | (found <= high), (found >= low) & (found <= high))
-    if wrong.sum() <= outliers * wrong.size:
-        return None
+def _first_stray(wrong: Any, found: Any, wanted: Any, low: Any, high: Any, region: Region) -> str:
     at = np.unravel_index(wrong.argmax(), wrong.shape)
     allowed = f" ({low[at]} to {high[at]} would do)" if low[at] != high[at] else ""
     return (

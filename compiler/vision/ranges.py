@@ -105,8 +105,8 @@ RULES: dict[str, Rule] = {
     "select": _select,
     "wrap": _wrap,
     "convert": lambda m, a: a,
-    # The one inexact rule: an index, which a library may be one away from.
-    "nearby": lambda m, a: (a[0] - 1, a[1] + 1),
+    # The one inexact rule: a position, which a library's own rounding may move by so much.
+    "nearby": lambda m, a, slack: (a[0] - slack[1], a[1] + slack[1]),
     "arctan2": _arctan2,
     **{name: _rising(name) for name in ("minimum", "maximum", "sqrt", "floor", "trunc", "rint")},
 }

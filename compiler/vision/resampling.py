@@ -23,6 +23,8 @@ from .terms import (
 
 # Finer weights would need 64 bits. These are within an eighth of a level on each axis.
 _FINEST_WEIGHT = 1024
+# In source pixels: what single precision leaves open in a position, and what a step in fixed point may add up to.
+LEAST_SLACK, _FINEST_STEP, _MOST_DRIFT = 2**-7, 2**-16, 2**-3
 
 
 @dataclass(frozen=True)
@@ -49,16 +51,36 @@ def nearest_index(at: Term, source: int, target: int) -> Term:
         return 2 * at
     if target % source == 0:
         return at // (target // source)
-    # In single precision, which decides the ties as libraries do.
-    return minimum(to_integer((to_float(at, "float32") + 0.5) * (source / target), "floor"), source - 1)
+    return minimum(to_integer(_centre(at, source, target), "floor"), source - 1)
+
+
+def _centre(at: Term, source: int, target: int) -> Term:
+    """In single precision, which decides the ties as libraries do."""
+    return (to_float(at, "float32") + 0.5) * (source / target)
+
+
+def doubted(place: Term, slack: float, nudge: int | None = None) -> Term:
+    """Anywhere within the slack; or, with a nudge of −1 or 1, at that end of it."""
+    return apply("nearby", place, slack) if nudge is None else place + nudge * slack
+
+
+def _doubted_index(place: Term, source: int, target: int, nudge: int | None = None) -> Term:
+    """Libraries step along a row in fixed point, which drifts unless the step is whole."""
+    drift = min(target * _FINEST_STEP, _MOST_DRIFT) if source % target else 0
+    return _within(to_integer(doubted(place, LEAST_SLACK + drift, nudge), "floor"), source - 1)
+
+
+def nearby_index(at: Term, source: int, target: int, nudge: int | None = None) -> Term:
+    """As `nearest_index`, but a centre on the line between two pixels may fall in either."""
+    return _doubted_index(_centre(at, source, target), source, target, nudge)
 
 
 def nearest(at: Term, source: int, target: int) -> Filter:
     return Filter([(nearest_index(at, source, target), 1)])
 
 
-def nearby(at: Term, source: int, target: int) -> Filter:
-    return Filter([(apply("nearby", nearest_index(at, source, target)), 1)])
+def nearby(at: Term, source: int, target: int, nudge: int | None = None) -> Filter:
+    return Filter([(nearby_index(at, source, target, nudge), 1)])
 
 
 def bilinear(at: Term, source: int, target: int) -> Filter:
@@ -84,6 +106,13 @@ def area(at: Term, source: int, target: int) -> Filter:
     covered = [minimum((each + 1) * period, start + step) - maximum(each * period, start) for each in indices]
     weights = [_within(each, min(step, period)) for each in covered]
     return Filter(list(zip(indices, weights, strict=True)), step, (step / period + 1) / 2)
+
+
+def boxed(at: Term, source: int, target: int, nudge: int | None = None) -> Filter:
+    """An area by the even mean of whole pixels, from the first that the target pixel covers."""
+    count, start = max(floor(source / target + 0.5), 1), to_float(at, "float32") * (source / target)
+    first = _doubted_index(start, source, target, nudge) if source % target else count * at
+    return _mean([first + offset for offset in range(count)], count / 2)
 
 
 def gaussian(size: int, centre: Term) -> Filter:

@@ -1,6 +1,8 @@
 """Kernels that move pixels: scaling, warps and remapping."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import product
 from typing import Any
 
 from ..catalogue import Argument, Misuse, Parameters, Tolerance, kernel, vx_enum, vx_input, vx_output
@@ -8,15 +10,18 @@ from ..datatypes import Border, Image, Layout, Region
 from ..maps import Map, Points, excess, lens, rectangle_within
 from ..parameters import Choice, Integer, Real
 from ..planes import Data, position, stage
-from ..resampling import area, bilinear, nearby, nearest, resampled
+from ..resampling import LEAST_SLACK, Sampler, area, bilinear, boxed, doubted, nearby, nearest, resampled
 from ..sequential import sequential
 from ..tables import ListOf
 from ..terms import Term, apply, constant, maximum, minimum, select, to_float, to_integer
 
 Matrix = Sequence[Sequence[float]]
+# Down, and across.
+Nudge = tuple[int | None, int | None]
 
 _BYTES = {"image": ("U8",)}
 _SAMPLERS = {"nearest": nearest, "bilinear": bilinear, "area": area}
+_READINGS = {"nearby": nearby, "boxed": boxed}
 _VX_INTERPOLATION = vx_enum("interpolation", {name: 0x4000 + index for index, name in enumerate(_SAMPLERS)})
 _LARGEST_EXTENT = 16_384
 _MOST_AREA_REDUCTION = 32
@@ -26,6 +31,9 @@ _NUMBER = Real(-1_000_000, 1_000_000)
 _WARP_ARGUMENTS = (vx_input(), Argument("vx_matrix", "parameter", name="matrix"), _VX_INTERPOLATION, vx_output())
 # Conformance allows 2% of a scaled image to be wrong, and 10% of a warped one. The stricter serves both.
 _OUTLIERS = 0.02
+# A library may keep only three fractional bits of a remap's points.
+_TABLE_SLACK = 2**-4
+_NUDGES = tuple(product((-1, 1), repeat=2))
 
 
 def _sized(image: Data, width: int | None, height: int | None) -> Image:
@@ -33,11 +41,20 @@ def _sized(image: Data, width: int | None, height: int | None) -> Image:
     return Image("U8", width or columns, height or rows)
 
 
-def _tolerance(parameters: Parameters) -> Tolerance:
-    """Conformance lets `nearest` be a pixel off, and leaves `area` to the library."""
+def _tolerance(nearest_readings: tuple[str, ...], parameters: Parameters) -> Tolerance:
+    """Conformance lets each pixel of `nearest` be any neighbour, and of `area` anything between them.
+
+    A shifted image would pass that, so here the whole output must follow one reading.
+    """
     if parameters["interpolation"] == "bilinear":
         return Tolerance(1, outliers=_OUTLIERS)
-    return Tolerance(int(parameters["interpolation"] == "area"), readings=("nearby",))
+    if parameters["interpolation"] == "area":
+        finding = "this engine's `area` takes the nearest pixel and averages nothing, which only conformance allows"
+        return Tolerance(1, readings=("boxed", "nearby"), findings=(("nearby", finding),), nudges=_NUDGES)
+    return Tolerance(readings=nearest_readings, nudges=_NUDGES)
+
+
+_SCALING, _WARPING = partial(_tolerance, ("nearby",)), partial(_tolerance, ("nearby", "floored"))
 
 
 @kernel(
@@ -45,10 +62,16 @@ def _tolerance(parameters: Parameters) -> Tolerance:
     (vx_input(), vx_output(), _VX_INTERPOLATION),
     _BYTES,
     {"factor": Real(0, 16, default=None), **_SIZE, "interpolation": Choice(_SAMPLERS, default="bilinear")},
-    tolerance=_tolerance,
+    tolerance=_SCALING,
 )
 def scale_image(
-    image: Data, factor: float | None, width: int | None, height: int | None, interpolation: str, reading: str = ""
+    image: Data,
+    factor: float | None,
+    width: int | None,
+    height: int | None,
+    interpolation: str,
+    reading: str = "",
+    nudge: Nudge = (None, None),
 ) -> Data:
     (source,), made = image.planes, _sized(image, width, height)
     if (factor is None) == (width is None and height is None):
@@ -62,11 +85,29 @@ def scale_image(
     if interpolation == "area" and reduction > _MOST_AREA_REDUCTION:
         message = f"area shrinks by at most {_MOST_AREA_REDUCTION} times, not {reduction:g}"
         raise Misuse(message, "scale in two steps", "interpolation")
-    return Data(made, (resampled(source, made, [nearby if reading else _SAMPLERS[interpolation]] * 2),))
+    samplers: list[Sampler] = [
+        partial(_READINGS[reading], nudge=each) if reading else _SAMPLERS[interpolation] for each in nudge
+    ]
+    return Data(made, (resampled(source, made, samplers),))
 
 
-def _sampled(image: Data, made: Image, point: Sequence[Term], how: str, valid: Region | None) -> Data:
-    """The image at (x, y). `how` is `bilinear`, `nearest` or `nearby`."""
+def _slacks(matrix: Matrix, how: str) -> list[float]:
+    """For x and y. Where a library rounds down a place that nothing else rounds, there is no doubt."""
+    columns = [all(float(entry * 256).is_integer() for entry in column) for column in zip(*matrix, strict=True)]
+    is_flat = all(row[2:] in ((), (last,)) for row, last in zip(matrix, (0, 0, 1), strict=True))
+    return [0.0 if how == "floored" and is_exact and is_flat else LEAST_SLACK for is_exact in columns[:2]]
+
+
+def _sampled(
+    image: Data,
+    made: Image,
+    point: Sequence[Term],
+    valid: Region | None,
+    how: str,
+    slacks: Sequence[float],
+    nudge: Nudge,
+) -> Data:
+    """The image at (x, y). `how` is an interpolation, or a reading of `nearest` within these slacks."""
     (source,) = image.planes
     # All that lies further out is alike.
     x, y = (maximum(minimum(at, extent + 0.0), -1.0) for at, extent in zip(point, source.extents[::-1], strict=True))
@@ -77,8 +118,9 @@ def _sampled(image: Data, made: Image, point: Sequence[Term], how: str, valid: R
         above, below = (_between(left, right, across) for left, right in around)
         pixel = to_integer(maximum(minimum(_between(above, below, down), 255.0), 0.0), "trunc")
     else:
-        indices = [to_integer(at + 0.5, "floor") for at in (y, x)]
-        row, column = (apply("nearby", index) if how == "nearby" else index for index in indices)
+        if how != "nearest":
+            x, y = map(doubted, (x, y), slacks, nudge[::-1])
+        row, column = (to_integer(at if how == "floored" else at + 0.5, "floor") for at in (y, x))
         pixel = source.gather(row, column)
     return Data(made, (stage([pixel], made.layouts[0], source.border, valid),))
 
@@ -107,13 +149,16 @@ def _target(made: Image) -> tuple[Term, Term]:
     _WARP_ARGUMENTS,
     _BYTES,
     {"matrix": ListOf(ListOf(_NUMBER, 2, 2), 3, 3), **_SAMPLING},
-    tolerance=_tolerance,
+    tolerance=_WARPING,
 )
-def warp_affine(image: Data, matrix: Matrix, interpolation: str, reading: str = "", **size: int | None) -> Data:
+def warp_affine(
+    image: Data, matrix: Matrix, interpolation: str, reading: str = "", nudge: Nudge = (None, None), **size: int | None
+) -> Data:
     """The pixel (x, y) comes from the row vector (x, y, 1) times the matrix."""
     made = _sized(image, **size)
     valid = _valid(image, made, lambda x, y: tuple(_transformed(matrix, x, y)))
-    return _sampled(image, made, _transformed(matrix, *_target(made)), reading or interpolation, valid)
+    point = _transformed(matrix, *_target(made))
+    return _sampled(image, made, point, valid, reading or interpolation, _slacks(matrix, reading), nudge)
 
 
 @kernel(
@@ -121,9 +166,11 @@ def warp_affine(image: Data, matrix: Matrix, interpolation: str, reading: str = 
     _WARP_ARGUMENTS,
     _BYTES,
     {"matrix": ListOf(ListOf(_NUMBER, 3, 3), 3, 3), **_SAMPLING},
-    tolerance=_tolerance,
+    tolerance=_WARPING,
 )
-def warp_perspective(image: Data, matrix: Matrix, interpolation: str, reading: str = "", **size: int | None) -> Data:
+def warp_perspective(
+    image: Data, matrix: Matrix, interpolation: str, reading: str = "", nudge: Nudge = (None, None), **size: int | None
+) -> Data:
     """As an affine warp, with the first two results divided by the third."""
     made, least = _sized(image, **size), constant(1e-12, "float32")
     x, y, z = _transformed(matrix, *_target(made))
@@ -137,7 +184,8 @@ def warp_perspective(image: Data, matrix: Matrix, interpolation: str, reading: s
         across, down, depth = _transformed(matrix, max(column, 0), max(row, 0))
         return across / (depth or least.low), down / (depth or least.low)
 
-    return _sampled(image, made, (x / z, y / z), reading or interpolation, _valid(image, made, place))
+    valid = _valid(image, made, place)
+    return _sampled(image, made, (x / z, y / z), valid, reading or interpolation, _slacks(matrix, reading), nudge)
 
 
 @kernel(
@@ -149,7 +197,7 @@ def warp_perspective(image: Data, matrix: Matrix, interpolation: str, reading: s
         "distortion": Real(-0.25, 1, default=None),
         **_SAMPLING,
     },
-    tolerance=_tolerance,
+    tolerance=_WARPING,
 )
 def remap(
     image: Data,
@@ -157,6 +205,7 @@ def remap(
     distortion: float | None,
     interpolation: str,
     reading: str = "",
+    nudge: Nudge = (None, None),
     **size: int | None,
 ) -> Data:
     """By a table of each pixel's (x, y) in the source: rows of `points`, or those of a lens with this `distortion`."""
@@ -174,4 +223,5 @@ def remap(
     planes = sequential(
         "tables.coordinates", [], layouts, Border(), source=source.extents, points=points, distortion=distortion
     )
-    return _sampled(image, made, [plane[0, 0] for plane in planes], reading or interpolation, valid)
+    slacks = [0.0 if reading == "floored" else _TABLE_SLACK] * 2
+    return _sampled(image, made, [plane[0, 0] for plane in planes], valid, reading or interpolation, slacks, nudge)

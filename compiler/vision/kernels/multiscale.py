@@ -12,7 +12,17 @@ from ..datatypes import Image
 from ..parameters import Choice, Integer
 from ..planes import Data, Plane, stage
 from ..pyramids import SCALES, Pyramid
-from ..resampling import Filter, Sampler, doubling, gaussian, nearest_index, replicating, resampled, rounded
+from ..resampling import (
+    Filter,
+    Sampler,
+    doubling,
+    gaussian,
+    nearby_index,
+    nearest_index,
+    replicating,
+    resampled,
+    rounded,
+)
 from ..terms import Term, minimum, saturate
 
 
@@ -36,8 +46,10 @@ _ANY_PIXEL_KEPT = Tolerance(
 
 
 def _blurring(size: int, kept: str, at: Term, source: int, target: int) -> Filter:
-    if kept == "nearest" or target != -(-source // 2):
+    if kept == "nearest":
         return gaussian(size, nearest_index(at, source, target))
+    if target != -(-source // 2):
+        return gaussian(size, nearby_index(at, source, target))
     return gaussian(size, 2 * at if kept == "first" else minimum(2 * at + 1, source - 1))
 
 

@@ -78,8 +78,6 @@ class GraphExperiment:
     def cases(self, options: Options) -> list[Case]:
         resolutions = self._resolutions(options)
         scenarios = [scenario for scenario, tags in self.tags().items() if is_selected(tags, options)]
-        if scenarios and (faults := graph_faults(self.spec, resolutions)):
-            raise SpecError(faults)
         digest = spec_digest(self._path, self.spec)
         sampling: dict[str, Any] = {"warmup": options.warmup or 0, "single_calls": bool(options.iterations)}
         return [
@@ -101,6 +99,11 @@ class GraphExperiment:
             if engine.mode != IMMEDIATE_MODE or not scenario.category
             for point in _points(scenario, resolutions, options)
         ]
+
+    def require_fit(self, options: Options) -> None:
+        """Raises SpecError if the graph cannot exist at a size that is asked for. In a suite, that case is skipped."""
+        if faults := graph_faults(self.spec, self._resolutions(options)):
+            raise SpecError(faults)
 
     def _resolutions(self, options: Options) -> list[Resolution]:
         """`--size width=…` and `height=…` override one extent of each."""

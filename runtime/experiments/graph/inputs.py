@@ -15,7 +15,8 @@ from .pictures import from_file, in_format, scene
 
 Painter = Callable[[Layout, np.random.Generator], NDArray[Any]]
 # Each further scene is the last one moved so far down and across, like the next frame of a film.
-_MOTION = (1, 2)
+# New inputs move another way, or tracks that were never computed again would pass.
+_MOTIONS = ((1, 2), (-2, -1))
 
 
 def noise(layout: Layout, random: np.random.Generator) -> NDArray[Any]:
@@ -38,13 +39,17 @@ def paint_inputs(graph: Graph, declared: Mapping[str, InputSpec], seed: int, fra
     random, inputs, scenes = np.random.default_rng([seed, frame]), {}, 0
     for value in graph.inputs:
         own, type = declared.get(value.name), value.type
-        if own is None or not isinstance(type, Image) or (not own.file and own.pattern == "noise"):
+        if isinstance(type, Array) and type.format == "boolean" and type.drawn_from:
+            # It changes with the frame, so that both choices are checked.
+            inputs[value.name] = np.asarray(type.drawn_from[(seed + frame) % 2], type.dtype)
+        elif own is None or not isinstance(type, Image) or (not own.file and own.pattern == "noise"):
             inputs[value.name] = type.join(_planes(type, quadrants if frame else noise, random))
         elif own.file and not frame:
             inputs[value.name] = in_format(from_file(own.file, type.height, type.width), type)
         else:
             picture = scene(type.height, type.width, np.random.default_rng([seed, frame]))
-            inputs[value.name] = in_format(np.roll(picture, (scenes * _MOTION[0], scenes * _MOTION[1]), (0, 1)), type)
+            down, across = _MOTIONS[frame % 2]
+            inputs[value.name] = in_format(np.roll(picture, (scenes * down, scenes * across), (0, 1)), type)
             scenes += 1
     return inputs
 

@@ -8,6 +8,7 @@ from specc.compiler import check_graph
 from specc.compiler.targets.engine import Engine
 from specc.compiler.targets.openvx import OpenVxEngine
 from specc.compiler.vision.checker import build_graph
+from specc.schema import SpecError
 
 from ...errors import CaseFailure
 from ..interface import Case, Platform
@@ -45,7 +46,10 @@ def build(case: Case) -> dict[str, Trial]:
     spec = check_graph(path)
     if spec_digest(path, spec) != case.digest:
         raise CaseFailure("error", "the spec or one of its files changed after the run began")
-    graph = build_graph(spec, resolution_of(case.case) or spec.resolutions[0])
+    try:
+        graph = build_graph(spec, resolution_of(case.case) or spec.resolutions[0])
+    except SpecError as error:
+        raise CaseFailure("skipped", f"it cannot exist at this size: {error.faults[0].message}") from None
     stage = Stage(engine, graph, case.case, case.seed, _cleanup, spec.inputs)
     with as_case_failures():
         variants = SCENARIOS[str(case.case["scenario"])].set_up(stage)

@@ -32,6 +32,8 @@ class Answers:
                     f"{value.name} has no valid pixel to check at this size: use larger images, or a `border`"
                 )
         self._graph, self._engine, self._seed, self._declared = graph, engine, seed, declared
+        # How the outputs that passed depart from the specification.
+        self.findings: set[str] = set()
         self._accepted: dict[Reference, tuple[list[Any], Comparison]] = {}
 
     @cached_property
@@ -50,6 +52,7 @@ class Answers:
         comparison = reference.compare(outputs, self._engine.tolerance)
         if comparison.ok:
             self._accepted[reference] = planes, comparison
+            self.findings.update(comparison.findings)
         return comparison
 
     def require(self, outputs: Mapping[str, Any], reference: Reference, subject: str) -> float:

@@ -117,6 +117,7 @@ def check_outputs(trial: Trial, graphs: Sequence["Loaded"]) -> float:
             errors.append(each.answers.require(each.instance.read(), reference, trial.name))
     for each in graphs:
         each.fill()
+        trial.record.caveats += sorted(each.answers.findings)
     return max(errors)
 
 

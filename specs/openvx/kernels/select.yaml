@@ -8,6 +8,6 @@ category: misc
 inputs:
   a: U8
   b: U8
-  condition: {format: BOOL, values: [0, 0]}
+  condition: BOOL
 graph: |
   select(condition, a, b)

@@ -182,3 +182,10 @@ def test_a_specs_own_kernel_is_skipped_on_a_library(run_json, write_graph):
     (result,) = run_json(spec, "--openvx-lib", os.environ["SPECC_OPENVX_LIB"], status=1)["results"]
     assert (result["framework"], result["status"]) == ("openvx", "skipped")
     assert "invert is the spec's own kernel" in result["message"]
+
+
+def test_a_spec_that_cannot_exist_at_a_size_is_skipped_in_a_suite(run_json, write_graph):
+    write_graph("colour", inputs={"src": "RGB"}, graph="color_convert(src, to='IYUV')")
+    results = by_spec(run_json(write_graph().parent, "--resolution", "33x21", "--verify-only"))
+    assert (results["blur"]["status"], results["colour"]["status"]) == ("ok", "skipped")
+    assert "cannot be IYUV 33×21" in results["colour"]["message"]
