@@ -1,13 +1,9 @@
-"""Everything that can be wrong with a spec without running it."""
+"""Everything that can be wrong with a spec without running it. Each kind's checker loads on first use."""
 
 from collections.abc import Mapping
 from itertools import product
 
 from specc.schema import ExpressionSpec, Fault, GraphSpec, Position, Spec, SpecError, SpecSource, read_spec_as
-
-from .compiled_graph import asked_resolutions
-from .linalg.problem import Analyser
-from .vision.checker import graph_faults
 
 
 def check_spec(source: SpecSource, sizes: Mapping[str, int] | None = None) -> ExpressionSpec:
@@ -18,11 +14,16 @@ def check_spec(source: SpecSource, sizes: Mapping[str, int] | None = None) -> Ex
 def program_faults(spec: Spec, sizes: Mapping[str, int] | None = None) -> list[Fault]:
     """The faults of a spec's formulas or graph, at `sizes` or else at each of its own."""
     if isinstance(spec, GraphSpec):
+        from .compiled_graph import asked_resolutions
+        from .vision.checker import graph_faults
+
         return graph_faults(spec, asked_resolutions(sizes) or spec.resolutions)
     return _formula_faults(spec, sizes or {}) if isinstance(spec, ExpressionSpec) else []
 
 
 def _formula_faults(spec: ExpressionSpec, sizes: Mapping[str, int]) -> list[Fault]:
+    from .linalg.problem import Analyser
+
     analyser = Analyser(spec)
     swept = [name for name, values in spec.sizes.items() if len(values) > 1 and name not in sizes]
     found: dict[Position, list[Fault]] = {}
