@@ -1,11 +1,11 @@
-"""Running, storing and comparing benchmarks. `run`, `load_results` and `compare` are for notebooks."""
+"""Running, storing and comparing benchmarks. `run`, `status`, `load_results` and `compare` are for notebooks."""
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .api import compare, load_results, run
+    from .api import compare, load_results, run, status
 
-__all__ = ["compare", "load_results", "run"]
+__all__ = ["compare", "load_results", "run", "status"]
 
 
 def __getattr__(name: str) -> object:

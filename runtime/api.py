@@ -2,41 +2,45 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import click
 
+from .cli.jobs import folder_statuses
 from .cli.options import DEFAULT_OUTPUT
-from .cli.progress import run_with_progress
-from .cli.render import render_folder
 from .cli.run import run as run_command
-from .cli.selection import checked_options, select_jobs
+from .cli.steps import RunCall
+from .cluster.status import JobStatus
 from .errors import BadCall
-from .experiments.interface import Options
 from .report.comparison.document import comparison_document, comparison_rows
 from .report.summary import spec_version
 from .results.compare import Comparison, compare_sides, parse_threshold, read_sides
 from .results.compare.sides import read_folder
 from .results.model import Result, Score
 from .results.scores import suite_scores
-from .results.store import RunFolder, Stored, newest, read_results
+from .results.store import Stored, newest
 from .units import format_point
 
 Location = str | PathLike[str]
-_COLUMNS = ("run", "created", "spec", "kind", "framework", "status", "checked", "imported", "verdict", "message")
+_COLUMNS = (
+    *("run", "created", "node", "spec", "kind", "framework"),
+    *("status", "checked", "imported", "verdict", "message"),
+)
 
 
 class ResultRows(list[dict[str, Any]]):
     """A row for each result. `results` has the whole of each, with its samples."""
 
-    def __init__(self, results: Sequence[Result], path: Path | None) -> None:
+    def __init__(self, results: Sequence[Result], path: Path | None, jobs: Sequence[JobStatus] = ()) -> None:
         super().__init__(map(_row, results))
         self.results = list(results)
         # The run or results folder. None where nothing was stored.
         self.path = path
+        # Of a run on a cluster, as `status` gives them.
+        self.jobs = [job.as_json() for job in jobs]
 
     @property
     def scores(self) -> list[Score]:
@@ -65,19 +69,20 @@ def run(*paths: Location, **flags: Any) -> ResultRows:
     try:
         # The command's own parser, so that both take the same values and refuse the same ones.
         with run_command.make_context("run", [*_arguments(flags), "--", *map(str, paths)]) as context:
-            given = context.params
-            options = checked_options({each.name: given[each.name] for each in fields(Options) if each.name in given})
-            jobs = select_jobs(given["paths"], given["root"], given["output"], options, given["formula"])
+            call = RunCall.of(context.params)
+            ran = call.measure()
     except click.UsageError as error:
         raise BadCall(error.format_message()) from None
-    existing = read_results(given["output"]).results if given["skip_existing"] else []
-    folder = None if options.verify_only else RunFolder(given["output"])
-    results = run_with_progress(jobs, options, folder, existing)
-    if folder and not results:
-        folder.path.rmdir()
-    if folder and not given["run_only"]:
-        render_folder(given["output"], given["url_root"])
-    return ResultRows(results, folder.path if folder and results else None)
+    for job in ran.jobs:
+        if job.state == "lost":
+            warnings.warn(f"job {job.entry.id} was lost: {job.reason}", stacklevel=2)
+    call.render(ran)
+    return ResultRows(ran.results, ran.path, ran.jobs)
+
+
+def status(path: Location = DEFAULT_OUTPUT, *, wait: bool = False) -> list[dict[str, Any]]:
+    """`specc status`: a row for each job of a results folder or a run."""
+    return [job.as_json() for job in folder_statuses(Path(path), wait)]
 
 
 def load_results(path: Location = DEFAULT_OUTPUT, *, history: bool = False) -> ResultRows:

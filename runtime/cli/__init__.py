@@ -12,9 +12,12 @@ from .import_ import import_
 from .render import render
 from .run import run
 from .specs import explain, list_, validate
+from .status import status
 
 
-@click.group(cls=ReportingGroup, commands=[new, schema, validate, list_, explain, run, render, compare, import_])
+@click.group(
+    cls=ReportingGroup, commands=[new, schema, validate, list_, explain, run, status, render, compare, import_]
+)
 @click.help_option("-h", "--help")
 @click.version_option(package_name="specc", prog_name="specc")
 def main() -> None:

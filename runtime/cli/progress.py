@@ -6,16 +6,15 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.table import Column
 
 from ..experiments.interface import Case, Options
-from ..measure.runner import Job, run_jobs
-from ..report.summary import framework_title
+from ..measure.runner import Finished, Job, run_jobs
+from ..report.summary import key_title
 from ..report.terminal import console, plain, styled_outcome
-from ..results.model import Key, Result
+from ..results.model import Result
 from ..results.store import RunFolder
-from ..units import format_point
 
 
 def run_with_progress(
-    jobs: Sequence[Job], options: Options, folder: RunFolder | None, existing: Sequence[Result]
+    jobs: Sequence[Job], options: Options, folder: RunFolder | None, finished: Finished
 ) -> list[Result]:
     errors = console(stderr=True)
     description = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
@@ -38,16 +37,12 @@ def run_with_progress(
 
     def on_step(case: Case, step: str) -> None:
         begun.add(id(case))
-        bar.update(task, completed=len(begun) - 1, description=plain(f"{_title(case)}: {step}").plain, refresh=True)
+        bar.update(task, completed=len(begun) - 1, description=plain(f"{key_title(case)}: {step}").plain, refresh=True)
 
     results = []
     with bar:
-        for result in run_jobs(jobs, options, folder, on_step, existing):
+        for result in run_jobs(jobs, options, folder, on_step, finished):
             results.append(result)
             if not errors.is_terminal:
-                errors.print(plain(f"[{len(begun)}/{len(jobs)}] {_title(result)}:"), styled_outcome(result))
+                errors.print(plain(f"[{len(begun)}/{len(jobs)}] {key_title(result)}:"), styled_outcome(result))
     return results
-
-
-def _title(key: Key) -> str:
-    return " ".join(filter(None, [key.spec, format_point(key.case), framework_title(key)]))

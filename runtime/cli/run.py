@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # Of each result, what `--json` prints. The stored file has the rest.
 PRINTED_FIELDS = (
     *("spec", "kind", "framework", "case", "settings", "fingerprint"),
-    *("status", "message", "checked", "verdict", "verdicts", "findings", "samples", "metrics", "imported"),
+    *("status", "message", "checked", "verdict", "verdicts", "findings", "samples", "metrics", "imported", "node"),
 )
 
 
@@ -111,68 +111,62 @@ PRINTED_FIELDS = (
 @click.option("--verify-only", is_flag=True, help="Check outputs; time and store nothing.")
 @click.option("--run-only", is_flag=True, help="Store results, and write no pages.")
 @click.option("--plot-only", is_flag=True, help="Write the pages of stored results, and run nothing.")
+@click.option(
+    "--cluster",
+    type=click.Choice(["slurm", "local"], case_sensitive=False),
+    help="Send the work out as a job array; local runs the jobs in the background here.",
+)
+@click.option(
+    "--slurm",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="For the jobs, such as partition, account, time, gpus or setup. Give it again for each.",
+)
+@click.option("--no-wait", is_flag=True, help="Exit once the jobs are submitted; `specc status` follows them.")
 @url_root_option
 @root_option
 @json_option
-def run(
-    paths: tuple[str, ...],
-    formula: str | None,
-    output: Path,
-    root: Path | None,
-    url_root: str | None,
-    skip_existing: bool,
-    run_only: bool,
-    plot_only: bool,
-    as_json: bool,
-    **flags: Any,
-) -> None:
+def run(plot_only: bool, as_json: bool, **flags: Any) -> None:
     """Check, time, score, store and render specs.
 
     With no PATH, every spec under the root runs. A word that is no path selects the specs whose id holds it.
     """
     from ..report.terminal import console, plain, print_checks, print_messages
     from ..report.views import print_results
-    from ..results.store import RunFolder, read_results
-    from .progress import run_with_progress
-    from .selection import checked_options, select_jobs
+    from .jobs import print_losses
+    from .steps import Ran, RunCall
 
-    options = checked_options(flags)
-    errors = console(stderr=True)
-    if plot_only and (run_only or options.verify_only):
-        raise BadCall(f"--plot-only runs nothing, so it cannot go with --{'run' if run_only else 'verify'}-only")
-    jobs = [] if plot_only else select_jobs(paths, root, output, options, formula)
-    existing = read_results(output).results if skip_existing else []
-    folder = None if plot_only or options.verify_only else RunFolder(output)
-    results = run_with_progress(jobs, options, folder, existing)
-    if folder and not results:
-        folder.path.rmdir()
+    call, errors = RunCall.of(flags), console(stderr=True)
+    others = {"run-only": call.run_only, "verify-only": call.options.verify_only, "cluster": call.request}
+    if plot_only and (clash := next(filter(others.get, others), None)):
+        raise BadCall(f"--plot-only runs nothing, so it cannot go with --{clash}")
+    ran = Ran() if plot_only else call.measure()
+    results = ran.results
     if plot_only:
-        errors.print(plain(f"Report: {render_folder(output, url_root)}"), soft_wrap=True)
+        errors.print(plain(f"Report: {render_folder(call.output, call.url_root)}"), soft_wrap=True)
 
     if as_json:
-        click.echo(results_document(results, folder.name if folder and results else None))
-    elif options.verify_only:
+        jobs = [job.as_json() for job in ran.jobs] if call.request else None
+        click.echo(results_document(results, ran.path.name if ran.path else None, jobs))
+    elif call.options.verify_only:
         print_checks(results, console())
     else:
         print_results(results, console())
     print_messages(results, errors)
+    print_losses(ran.jobs, errors)
     if busy := sum(result.provenance.busy for result in results if result.samples):
-        errors.print(f"Other programs were using this machine during {busy} of the {len(results)} results.")
-    if jobs and not results:
+        errors.print(f"Other programs were using the machine during {busy} of the {len(results)} results.")
+    if ran.was_up_to_date:
         errors.print("Nothing to run: every result is up to date.")
-    if folder and not run_only:
-        errors.print(plain(f"\nReport: {render_folder(output, url_root)}"), soft_wrap=True)
-    if folder and any(result.provenance.side for result in results):
-        errors.print(plain(f"Side by side: specc compare {folder.path}"), soft_wrap=True)
-
-    statuses = {result.status for result in results}
-    # Skipped cases are a failure only where nothing else ran, now or before.
-    ran_before = {result.spec for result in existing if result.status == "ok"} & {case.spec for _, case in jobs}
-    if statuses - {"ok", "skipped"} or (statuses == {"skipped"} and not ran_before):
+    if report := call.render(ran):
+        errors.print(plain(f"\nReport: {report}"), soft_wrap=True)
+    if ran.path and any(result.provenance.side for result in results):
+        errors.print(plain(f"Side by side: specc compare {ran.path}"), soft_wrap=True)
+    if ran.has_failed:
         click.get_current_context().exit(1)
 
 
-def results_document(results: "list[Result]", run: str | None) -> str:
+def results_document(results: "list[Result]", run: str | None, jobs: list[dict[str, object]] | None = None) -> str:
     from ..experiments.graph.overview import coverage, scaling
     from ..results.model import FORMAT
     from ..results.scores import suite_scores
@@ -182,4 +176,4 @@ def results_document(results: "list[Result]", run: str | None) -> str:
     document = {"format": FORMAT, "run": run, "results": printed, "scores": scores}
     if covered := coverage(results):
         document |= {"coverage": list(map(asdict, covered)), "scaling": list(map(asdict, scaling(results)))}
-    return json.dumps(document)
+    return json.dumps(document if jobs is None else document | {"jobs": jobs})

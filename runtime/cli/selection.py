@@ -15,7 +15,7 @@ from ..experiments.graph.experiment import GraphExperiment
 from ..experiments.graph.selection import is_filtered, require_known_filters
 from ..experiments.interface import Experiment, Options, require_known_sizes
 from ..experiments.series import Series
-from ..measure.interpreters import in_interpreter, labelled_interpreters
+from ..measure.interpreters import in_interpreters, labelled_interpreters
 from ..measure.runner import Job
 from ..results.machine import usable_cores
 from .errors import for_every
@@ -23,11 +23,11 @@ from .inline import inline_spec
 from .options import require_flags_apply
 
 
-def checked_options(flags: Mapping[str, Any]) -> Options:
+def checked_options(flags: Mapping[str, Any], runs_here: bool = True) -> Options:
     options = _with_synonyms(Options(**flags))
     if not 0 < options.timeout < math.inf:
         raise BadCall(f"--timeout takes a positive number of seconds, not {options.timeout:g}")
-    if max(options.threads, default=1) > usable_cores():
+    if runs_here and max(options.threads, default=1) > usable_cores():
         raise BadCall(f"--threads {max(options.threads)} is more than the {usable_cores()} cores that can be used")
     if options.workers and options.repeats and options.repeats < options.workers:
         raise BadCall(f"--repeats {options.repeats} leaves some of --workers {options.workers} without a round")
@@ -64,8 +64,7 @@ def select_jobs(
     require_known_sizes(options.sizes, {name for _, case in jobs for name in case.case})
     if not jobs:
         raise BadCall("these flags leave no case to run")
-    interpreters = labelled_interpreters(options.pythons).items()
-    return [(experiment, in_interpreter(case, *each)) for each in interpreters for experiment, case in jobs] or jobs
+    return in_interpreters(jobs, labelled_interpreters(options.pythons))
 
 
 def _require_known_implementations(experiments: Sequence[Experiment], options: Options) -> None:

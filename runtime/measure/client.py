@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import IO, Any, cast
@@ -17,6 +18,7 @@ from ..errors import CaseFailure
 from . import protocol
 
 SECONDS_TO_EXIT = 5.0
+SECONDS_FOR_OWN_SIGNAL = 1.0
 LOG_TAIL_BYTES = 1200
 
 
@@ -109,6 +111,9 @@ class Worker:
     def _post_mortem(self, variant: object) -> str:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(SECONDS_TO_EXIT)
+        if self._process.returncode == -signal.SIGTERM:
+            # A scheduler ends a job's processes one by one, and that is no crash of the case.
+            time.sleep(SECONDS_FOR_OWN_SIGNAL)
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_TAIL_BYTES))
         last_words = self._log.read().decode(errors="replace").strip()
         self.close()

@@ -1,5 +1,6 @@
 """The schedule of a run: which worker measures which case, and storing each result as it comes."""
 
+import hashlib
 import os
 import secrets
 from collections import defaultdict
@@ -16,8 +17,8 @@ from specc.schema import SpecFile
 from ..experiments.interface import Case, Experiment, Options, Platform
 from ..experiments.series import Series
 from ..results.machine import fingerprint, git_commit, recorded_environment, this_machine
-from ..results.model import Key, Provenance, Result
-from ..results.store import RunFolder, newest
+from ..results.model import Key, Machine, Provenance, Result
+from ..results.store import RunFolder
 from .case import Measurement
 from .client import Seat
 from .contest import Contest
@@ -35,12 +36,46 @@ Batch = list[list[Job]]
 SERIES_IN_A_GROUP = 8
 
 
+def _stamp(key: Key, fingerprint: str, seed: int | None) -> str:
+    return hashlib.sha256(f"{key.identity()} {fingerprint} {seed}".encode()).hexdigest()[:20]
+
+
+def stamp_of(result: Result) -> str:
+    """Equal for two results if one would make the other needless."""
+    return _stamp(result, result.fingerprint, result.provenance.seed)
+
+
+class Finished:
+    """For `--skip-existing`: each key's newest result on each machine, if that is `ok`. Results come oldest first."""
+
+    def __init__(self, existing: Iterable[Result] = ()) -> None:
+        newest = {(result.identity(), result.provenance.machine): result for result in existing}
+        self.by_stamp = {stamp_of(result): result for result in newest.values() if result.status == "ok"}
+        # The stamps that a run has found here.
+        self.found: set[str] = set()
+
+    def find(self, stamp: str) -> Result | None:
+        if result := self.by_stamp.get(stamp):
+            self.found.add(stamp)
+        return result
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a run is measured. The node and the job are a cluster's."""
+
+    machine: Machine
+    node: str | None = None
+    job: str | None = None
+
+
 @dataclass(frozen=True)
 class _Run:
     options: Options
     folder: RunFolder | None
     on_step: Callable[[Case, str], None]
-    done: dict[tuple[str, str, int | None], Result]
+    finished: Finished
+    site: Site
     load: LoadWatch
 
 
@@ -49,15 +84,14 @@ def run_jobs(
     options: Options,
     folder: RunFolder | None,
     on_step: Callable[[Case, str], None],
-    existing: Iterable[Result] = (),
+    finished: Finished | None = None,
+    site: Site | None = None,
 ) -> Iterator[Result]:
     """Only one worker runs at a time, so that none takes a core from another.
 
-    Without a folder nothing is stored. What is `ok` in `existing`, with today's fingerprint and seed, is not run again.
+    Without a folder nothing is stored. What is `finished`, with today's fingerprint and seed, is not run again.
     """
-    finished = (result for result in newest(existing) if result.status == "ok")
-    done = {(result.identity(), result.fingerprint, result.provenance.seed): result for result in finished}
-    run = _Run(options, folder, on_step, done, LoadWatch())
+    run = _Run(options, folder, on_step, finished or Finished(), site or Site(this_machine()), LoadWatch())
     for group in _groups(jobs):
         batches = [_sides(run, batch) for batch in group]
         members = [job for sides in batches for side in sides for job in side]
@@ -149,18 +183,19 @@ class _Job:
         self._platform = measurement.platform
 
     def _done_before(self, key: Key) -> Result | None:
-        return self._run.done.get((key.identity(), self._fingerprint(), self.case.seed))
+        return self._run.finished.find(_stamp(key, self._fingerprint(), self.case.seed))
 
     def _versions(self) -> dict[str, str]:
         return own_versions(self.case.python) | self._platform.versions
 
     def _fingerprint(self) -> str:
-        return fingerprint(self.case.digest, this_machine(), self._versions())
+        return fingerprint(self.case.digest, self._run.site.machine, self._versions())
 
     def stored(self, outcome: Outcome) -> Result:
         case, folder, path = self.case, self._run.folder, Path(self.case.path)
         provenance = Provenance(
-            machine=this_machine(),
+            machine=self._run.site.machine,
+            job=self._run.site.job,
             versions=self._versions(),
             threads_in_effect=self._platform.threads_in_effect,
             environment=recorded_environment(self.environment),
@@ -180,6 +215,7 @@ class _Job:
             fingerprint=self._fingerprint(),
             about=replace(self._experiment.about, threshold=self._experiment.spec.threshold),
             provenance=provenance,
+            node=self._run.site.node,
             **outcome.fields,
         )
         if folder:

@@ -13,7 +13,7 @@ from .text import printable
 COLUMNS = (
     *("spec", "kind", "framework", "case", "mode", "device", "threads", "dtype", "cache", "label"),
     *("run", "fingerprint", "host", "status", "verdict", "checked", "imported", "flags"),
-    *("metric", "value", "unit", "higher_is_better"),
+    *("metric", "value", "unit", "higher_is_better", "node"),
 )
 # A spreadsheet takes a cell that starts with one of these for a formula.
 _FORMULA_SIGNS = ("=", "+", "-", "@")
@@ -24,10 +24,11 @@ def long_csv(results: Sequence[Result]) -> str:
     lines = [",".join(COLUMNS)]
     for result in results:
         start = ",".join(map(_cell, _result_cells(result)))
+        node = _cell(result.node or "")
         lines += [
-            f"{start},{_cell(metric.name)},{metric.value},{_cell(metric.unit)},{metric.higher_is_better}"
+            f"{start},{_cell(metric.name)},{metric.value},{_cell(metric.unit)},{metric.higher_is_better},{node}"
             for metric in result.metrics
-        ] or [f"{start},,,,"]
+        ] or [f"{start},,,,,{node}"]
     return "\n".join([*lines, ""])
 
 

@@ -13,6 +13,7 @@ from specc.schema.benchmark import BENCH_FILES
 
 from ..experiments.expression.diagnosis import is_probe
 from ..results.model import Result
+from ..units import format_point
 from .stored_spec import names_in, spec_fields
 from .summary import full_title, grouped
 
@@ -36,6 +37,16 @@ class Setup:
     @property
     def commands(self) -> list[str]:
         return list(dict.fromkeys(filter(None, map(command, self.results))))
+
+    @property
+    def nodes(self) -> dict[str, str]:
+        """The nodes of a cluster, with the cases of each where there are several."""
+        by_node = grouped(self.results, lambda result: result.node)
+        return {
+            node: "; ".join(format_point(result.case) for result in own if len(by_node) > 1)
+            for node, own in by_node.items()
+            if node
+        }
 
     @property
     def is_unplaced(self) -> bool:

@@ -136,6 +136,10 @@ def framework_title(key: Key) -> str:
     return f"{key.framework}:{key.settings.mode}" if key.settings.mode else key.framework
 
 
+def key_title(key: Key) -> str:
+    return " ".join(filter(None, [key.spec, format_point(key.case), framework_title(key)]))
+
+
 def grouped(items: Iterable[Item], label: Callable[[Item], Label]) -> dict[Label, list[Item]]:
     groups = defaultdict(list)
     for item in items:

@@ -7,7 +7,7 @@ import platform
 import subprocess
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
@@ -44,7 +44,10 @@ def recorded_environment(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # Not every Slurm binds a job to the CPUs that it was given.
+    given = os.environ.get("SLURM_CPUS_ON_NODE", "")
+    return min(visible, int(given) or visible) if given.isdecimal() else visible
 
 
 def available_memory() -> int:
@@ -68,6 +71,22 @@ def this_machine() -> Machine:
         cores=usable_cores(),
         memory=psutil.virtual_memory().total,
     )
+
+
+def cluster_machine(name: str) -> Machine:
+    """This node as one of its like in a partition, which report slightly different amounts of memory."""
+    node = this_machine()
+    processor = " + ".join([node.processor, *_gpu_models()])
+    return replace(node, host=name, processor=processor, memory=int(float(f"{node.memory:.2g}")))
+
+
+def _gpu_models() -> list[str]:
+    command = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    try:
+        listing = subprocess.run(command, capture_output=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return []
+    return sorted(set(listing.decode(errors="replace").splitlines()))
 
 
 def _processor() -> str:

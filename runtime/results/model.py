@@ -147,6 +147,8 @@ class Provenance:
     schedule: str | None = None
     # The place of its interpreter or library among those of an interleaved run, from 0.
     side: int | None = None
+    # The id of a cluster's job.
+    job: str | None = None
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,8 @@ class Result(Key):
     workers: dict[str, list[int]] = field(default_factory=dict)
     # The tool that measured it, where that is not specc.
     imported: str | None = None
+    # Of a cluster. The machine's host is then the cluster and partition, which equal nodes share.
+    node: str | None = None
 
     def metric(self, name: str) -> float | None:
         return next((metric.value for metric in self.metrics if metric.name == name), None)

@@ -27,13 +27,13 @@ def write_atomically(path: Path, text: str) -> None:
 
 
 class RunFolder:
-    """A new run. Making it shows that results can be written, before anything is timed."""
+    """A new run, or the named one. Making it shows that results can be written, before anything is timed."""
 
-    def __init__(self, output: Path) -> None:
-        self.name = f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
+    def __init__(self, output: Path, name: str | None = None) -> None:
+        self.name = name or f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
         self.path = output / "runs" / self.name
         try:
-            self.path.mkdir(parents=True)
+            self.path.mkdir(parents=True, exist_ok=name is not None)
             tempfile.TemporaryFile(dir=self.path).close()
         except OSError as error:
             raise BadCall(f"cannot write results to {output}: {error.strerror}") from error

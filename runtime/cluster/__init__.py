@@ -1,0 +1,1 @@
+"""A run as jobs on a cluster. Only submitting loads submitit."""
