@@ -32,17 +32,19 @@ def run_with_progress(
     )
     task = bar.add_task("", total=len(jobs))
 
-    # A job may have many results, or none.
-    begun: set[int] = set()
+    own_results = {case.identity() for _, case in jobs}
+    # The jobs that have given a result. A series gives many, none with the key of its case.
+    ended: set[object] = set()
 
     def on_step(case: Case, step: str) -> None:
-        begun.add(id(case))
-        bar.update(task, completed=len(begun) - 1, description=plain(f"{key_title(case)}: {step}").plain, refresh=True)
+        bar.update(task, completed=len(ended), description=plain(f"{key_title(case)}: {step}").plain, refresh=True)
 
     results = []
     with bar:
         for result in run_jobs(jobs, options, folder, on_step, finished):
             results.append(result)
+            series = result.spec, result.settings.threads, result.settings.label
+            ended.add(result.identity() if result.identity() in own_results else series)
             if not errors.is_terminal:
-                errors.print(plain(f"[{len(begun)}/{len(jobs)}] {key_title(result)}:"), styled_outcome(result))
+                errors.print(plain(f"[{len(ended)}/{len(jobs)}] {key_title(result)}:"), styled_outcome(result))
     return results

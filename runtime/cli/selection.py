@@ -56,6 +56,9 @@ def select_jobs(
     require_flags_apply(vars(options), [experiment.kind for experiment in experiments])
     _require_known_implementations(experiments, options)
     experiments = _filtered(experiments, options)
+    # In a suite, a graph that cannot exist at an asked size is skipped.
+    if len(experiments) == 1 and isinstance(experiments[0], GraphExperiment):
+        experiments[0].require_fit(options)
     cases = for_every(experiments, lambda experiment: experiment.cases(options))
     jobs = [(experiment, case) for experiment, own in zip(experiments, cases, strict=True) for case in own]
     _require_frameworks_apply(experiments, jobs, options)
