@@ -1,7 +1,7 @@
 """What changed in one case between two sides, and whether it is a regression."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..model import Metric, Result
@@ -86,7 +86,9 @@ def case_change(before: Result, after: Result, default_threshold: float, tests: 
 
 def outcome(ratio: Ratio, threshold: float, tests: int) -> Outcome:
     # Bonferroni's bound holds however the cases depend on each other, and those of one worker do.
-    plain, strict = ratio.interval(), ratio.interval(1 - (1 - CONFIDENCE) / tests)
+    strict = ratio.interval(1 - (1 - CONFIDENCE) / tests)
+    # Sameness is two one-sided tests, of which only one can err.
+    plain = ratio.interval(2 * CONFIDENCE - 1)
     if plain is None or strict is None:
         return "cannot tell"
     if strict[0] > 1:
@@ -123,7 +125,7 @@ def shared_metrics(before: Result, after: Result) -> list[tuple[Metric, Metric]]
 def _metric_change(old: Metric, new: Metric, time: Ratio | None) -> MetricChange:
     ratio, interval = new.value / old.value if min(old.value, new.value) > 0 else None, None
     if ratio and time and old.name.rpartition(".")[2] in ("time", *_RATES):
-        interval = Ratio(ratio, time.standard_error, time.degrees_of_freedom).interval()
+        interval = replace(time, value=ratio).interval()
     way = direction(old.value, new.value, old.higher_is_better)
     return MetricChange(old.name, old.unit, old.higher_is_better, old.value, new.value, ratio, interval, way)
 

@@ -15,6 +15,8 @@ from ..model import Result
 CONFIDENCE = 0.95
 # One worker cannot show how workers differ. Memory-bound NumPy code differs by about this much.
 ASSUMED_SPREAD = 0.1
+# Nor can the workers of one run show how runs differ, as a machine's clock rate drifts for minutes at a time.
+ASSUMED_DRIFT = 0.02
 # That of the median of normal samples, over that of their mean.
 _MEDIAN_VARIANCE = math.pi / 2
 
@@ -38,11 +40,17 @@ class Ratio:
     # Of its logarithm.
     standard_error: float | None = None
     degrees_of_freedom: float = math.inf
+    # The error that no worker shows, where the two times were not taken in turns.
+    drift: float = ASSUMED_DRIFT * math.sqrt(2)
 
     def interval(self, confidence: float = CONFIDENCE) -> tuple[float, float] | None:
         if self.standard_error is None:
             return None
-        margin = student_quantile(self.degrees_of_freedom, (1 - confidence) / 2) * self.standard_error
+        tail = (1 - confidence) / 2
+        margin = math.hypot(
+            student_quantile(self.degrees_of_freedom, tail) * self.standard_error,
+            student_quantile(math.inf, tail) * self.drift,
+        )
         # Two workers that disagree give a margin with no meaning, and no finite exponential.
         factor = math.exp(min(margin, 100))
         return self.value / factor, self.value * factor
@@ -82,7 +90,7 @@ def time_ratio(before: Timing, after: Timing) -> Ratio:
     if before.schedule and before.schedule == after.schedule and before.logs.keys() == after.logs.keys():
         # Workers that took turns met the same drift, which their difference is free of.
         changes = [after.logs[worker] - before.logs[worker] for worker in before.logs]
-        return Ratio(value, math.sqrt(variance(changes) / len(changes)), len(changes) - 1)
+        return Ratio(value, math.sqrt(variance(changes) / len(changes)), len(changes) - 1, drift=0)
     total = before.variance + after.variance
     if len(before.logs) == len(after.logs) > 1:
         # With equal counts Student's test stands unequal spreads, and few workers need all of its degrees of freedom.

@@ -22,7 +22,8 @@ def outcome(before, after, **options):
     ("factor", "spread", "expected"),
     [
         (1.3, 0.005, "regression"),
-        (1.05, 0.005, "slower"),
+        (1.08, 0.005, "slower"),
+        (1.04, 0.005, "no change"),
         (0.8, 0.005, "faster"),
         (1.0, 0.005, "no change"),
         (1.15, 0.3, "cannot tell"),
@@ -32,11 +33,15 @@ def test_outcomes(make, factor, spread, expected):
     assert outcome(make(spread=spread), make(1e-3 * factor, spread=spread)) == expected
 
 
-@pytest.mark.parametrize(("schedule", "test"), [("other", stats.ttest_ind), ("same", stats.ttest_rel)])
-def test_intervals_are_students_on_the_workers_medians(make, schedule, test):
+@pytest.mark.parametrize(
+    ("schedule", "test", "drift"), [("other", stats.ttest_ind, 0.02), ("same", stats.ttest_rel, 0)]
+)
+def test_intervals_are_students_on_the_workers_medians(make, schedule, test, drift):
     old, new = (timings(make(spread=0.1, where={"schedule": each}))["numba"] for each in ("same", schedule))
     expected = test(list(new.logs.values()), list(old.logs.values())).confidence_interval()
-    assert time_ratio(old, new).interval() == pytest.approx(tuple(map(math.exp, expected)))
+    middle, margin = sum(expected) / 2, (expected.high - expected.low) / 2
+    margin = math.hypot(margin, stats.norm.ppf(0.975) * drift * math.sqrt(2))
+    assert time_ratio(old, new).interval() == pytest.approx((math.exp(middle - margin), math.exp(middle + margin)))
 
 
 def test_interleaved_workers_show_five_percent_through_drift(make):
@@ -71,7 +76,7 @@ def test_waiting_for_a_core_explains_only_a_longer_time(make):
 def test_a_specs_threshold_takes_the_place_of_the_default(make):
     assert outcome(make(), make(1.3e-3), threshold=0.5) == "slower"
     assert outcome(make(), make(1.3e-3, about=About("Sum", threshold=0.5))) == "slower"
-    assert outcome(make(), make(1.05e-3, about=About("Sum", threshold=0.0)), threshold=0.5) == "regression"
+    assert outcome(make(), make(1.08e-3, about=About("Sum", threshold=0.0)), threshold=0.5) == "regression"
 
 
 def test_the_geometric_mean_and_scores_cover_only_what_is_shared(make):
@@ -96,4 +101,4 @@ def test_each_metric_is_read_in_its_own_direction(make):
 
     rate, memory = contrast([result(1)], [result(2)]).cases[0].metrics
     assert (rate.direction, memory.direction, memory.interval) == ("better", "worse", None)
-    assert 1.9 < rate.interval[0] < 2 < rate.interval[1] < 2.1
+    assert 1.85 < rate.interval[0] < 2 < rate.interval[1] < 2.15
