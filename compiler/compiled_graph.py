@@ -73,10 +73,14 @@ class GraphFunction:
             raise OperandError(f"{label} must be an array, not {type(array).__name__}")
         if tuple(array.shape) != layout.shape:
             raise OperandError(f"{label} must have shape {layout.shape}, not {tuple(array.shape)}")
+        if layout.is_binary and on_host and array.dtype == bool:
+            array = array.astype(layout.dtype)
         if array.dtype != (layout.dtype if on_host else engine.dtype_of(layout.dtype)):
             raise OperandError(f"{label} must have dtype {layout.dtype}, not {array.dtype}")
         if type(array) is not numpy.ndarray and on_host and isinstance(array, numpy.ma.MaskedArray):
             raise OperandError(f"{label} is a masked array, and a graph has no masks")
+        if layout.is_binary and array.max() > 1:
+            raise OperandError(f"{label} is U1, so it must hold only 0 and 1, not {int(array.max())}")
         return engine.to_device(numpy.asarray(array)) if on_host else array
 
 

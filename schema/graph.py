@@ -11,7 +11,7 @@ from .graph_inputs import FULL_SIZE, Extent
 from .text import Text
 from .wording import quoted
 
-IMAGE_FORMATS = ("U8", "S16", "U16", "S32", "U32", "RGB", "RGBX", "NV12", "NV21", "IYUV", "YUV4", "UYVY", "YUYV")
+IMAGE_FORMATS = ("U1", "U8", "S16", "U16", "S32", "U32", "RGB", "RGBX", "NV12", "NV21", "IYUV", "YUV4", "UYVY", "YUYV")
 RESOLUTIONS = {"VGA": (640, 480), "HD": (1280, 720), "FHD": (1920, 1080), "4K": (3840, 2160), "8K": (7680, 4320)}
 # An image of four bytes a pixel then stays within the 32-bit offsets of OpenVX and Halide.
 MAX_EXTENT = 16_384

@@ -13,7 +13,7 @@ MAX_LEVELS = 16
 
 
 class NumberFormat(NamedTuple):
-    # `tensor`, `pyramid`, `scalar` or `boolean`.
+    # `tensor`, `pyramid`, `scalar`, `count` or `boolean`.
     sort: str
     dtype: str
     # What `values` may span.
@@ -28,6 +28,12 @@ NUMBER_FORMATS = {
     "PYRAMID_U8": NumberFormat("pyramid", "uint8", 0, 255),
     "PYRAMID_S16": NumberFormat("pyramid", "int16", -(2**15), 2**15 - 1),
     "BOOL": NumberFormat("boolean", "int32", 0, 1),
+    "INT8": NumberFormat("scalar", "int8", -128, 127),
+    "UINT8": NumberFormat("scalar", "uint8", 0, 255),
+    "INT16": NumberFormat("scalar", "int16", -(2**15), 2**15 - 1),
+    "UINT16": NumberFormat("scalar", "uint16", 0, 2**16 - 1),
+    "UINT32": NumberFormat("scalar", "uint32", 0, 2**32 - 1),
+    "SIZE": NumberFormat("count", "int64", 0, 2**63 - 1),
     "INT32": NumberFormat("scalar", "int32", -(2**31), 2**31 - 1),
     "FLOAT32": NumberFormat("scalar", "float32", -(2**24), 2**24),
 }

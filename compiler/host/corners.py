@@ -12,13 +12,14 @@ _INDEX_BITS = 32
 
 
 def in_rows(scores: Any, table: Any, length: Any, count: Any) -> None:
+    """A score is one more than its corner's strength, which may be 0."""
     is_corner = scores != 0
     count[...] = total = int(np.count_nonzero(is_corner))
     # Rows that are likely to fill the list are searched first.
     places = np.flatnonzero(is_corner[: 2 * len(scores) * len(table) // max(total, 1) + 8])
     if len(places) < min(total, len(table)):
         places = np.flatnonzero(is_corner)
-    _store(scores, places[: len(table)], table, length)
+    _store(scores, places[: len(table)], table, length, 1)
 
 
 def strongest_apart(scores: Any, table: Any, length: Any, count: Any, distance: float) -> None:
@@ -35,9 +36,9 @@ def strongest_apart(scores: Any, table: Any, length: Any, count: Any, distance: 
     _store(scores, places[: len(table)], table, length)
 
 
-def _store(scores: Any, places: Any, table: Any, length: Any) -> None:
+def _store(scores: Any, places: Any, table: Any, length: Any, excess: int = 0) -> None:
     y, x = np.divmod(places, scores.shape[1])
-    store_keypoints(table, length, x, y, scores.take(places))
+    store_keypoints(table, length, x, y, scores.take(places) - excess)
 
 
 @native(np.flatnonzero)

@@ -41,8 +41,9 @@ def _exact(evidence: Evidence, changes: dict[str, float]) -> Any:
 
 def edges(evidence: Evidence) -> str | None:
     found = evidence.found[evidence.valid.slices]
-    if ((found != 0) & (found != 255)).any():
-        return "has values other than 0 and 255"
+    edge = 1 if evidence.parameters["to"] == "U1" else 255
+    if ((found != 0) & (found != edge)).any():
+        return f"has values other than 0 and {edge}"
     possible, certain = (_exact(evidence, _thresholds(evidence, sign))[evidence.valid.slices] > 0 for sign in (-1, 1))
     for these, those, fault in (
         (found > 0, possible, "are not in the exact result"),

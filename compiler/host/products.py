@@ -11,6 +11,8 @@ import numpy as np
 from scipy import fft
 from threadpoolctl import ThreadpoolController
 
+from .native import native
+
 # Tiles of about this many pixels a side stay in a core's cache.
 _LEAST_TILE = 192
 # A matrix is widened a band of rows at a time, for the same reason.
@@ -37,6 +39,32 @@ def template_sums(image: Any, template: Any, products: Any, energies: Any) -> No
     """At each place: the sum of pixel times template, and of the pixels' squares. Both fit 32 unsigned bits."""
     _correlate(image, template, products)
     _window_sums(np.square(image, dtype=np.uint32), template.shape, energies)
+
+
+def squared_products(image: Any, template: Any, sums: Any) -> None:
+    """Of each pixel times the template's, squared. They may need 48 bits, so the last may be off."""
+    _correlate(np.square(image, dtype=np.uint16), np.square(template, dtype=np.uint16), sums)
+    np.floor(sums, out=sums)
+
+
+def _distances_by_planes(image: Any, template: Any, sums: Any, by_bits: bool) -> None:
+    sums[...] = 0
+    for (top, left), level in np.ndenumerate(template):
+        pixels = image[top : top + len(sums), left : left + sums.shape[1]]
+        sums += pixels ^ level if by_bits else np.maximum(pixels, level) - np.minimum(pixels, level)
+
+
+@native(_distances_by_planes)
+def template_distances(image: Any, template: Any, sums: Any, by_bits: bool) -> None:
+    """The sums of each pixel's exclusive or with the template's, or of their absolute difference."""
+    for y in range(len(sums)):
+        row = sums[y]
+        row[:] = 0
+        for top in range(len(template)):
+            for left in range(template.shape[1]):
+                pixels, level = image[y + top, left:], template[top, left]
+                for x in range(len(row)):
+                    row[x] += np.uint8(pixels[x] ^ level if by_bits else max(pixels[x], level) - min(pixels[x], level))
 
 
 def _correlate(image: Any, template: Any, products: Any) -> None:

@@ -1,4 +1,4 @@
-"""Tables that a kernel's parameters fix, filled once when its graph is verified."""
+"""Plain fills: of tables that a kernel's parameters fix, and of one plane from another."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +10,10 @@ from ..vision.maps import Extents, Points, lens
 
 def listed(table: Any, values: Sequence[int]) -> None:
     table[...] = values
+
+
+def regrouped(source: Any, target: Any) -> None:
+    target[...] = source.reshape(target.shape)
 
 
 def remap_table(source: Extents, target: Extents, points: Points | None, distortion: float | None) -> Any:

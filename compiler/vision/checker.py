@@ -207,7 +207,7 @@ class _Checker(Walker[Any]):
                 value.type.format if isinstance(value, Value) else repr(value) if is_number(value) else "a parameter"
             )
             if found not in formats:
-                convertible = found in ("U8", "S16") and formats[0] in ("U8", "S16")
+                convertible = found in ("U1", "U8", "S16") and formats[0] in ("U8", "S16")
                 fix = f'convert it with convert_depth(…, to="{formats[0]}")' if convertible else kernel.usage
                 raise self._fail(argument, f"{kernel.name}: {name} must be {' or '.join(formats)}, not {found}", fix)
         return values

@@ -102,7 +102,7 @@ class Reference:
                 return Comparison(False, f"{name} {cause}", error, compared, strays=strays)
             if candidates := self._nudged(made[0], nodes[-1], outputs, tolerance):
                 misses = [np.abs(found.astype(np.int32) - _within(each, layout, region)) for each in candidates]
-                if np.min(misses, 0).max() > tolerance(nodes[-1]).levels:
+                if np.min(misses, 0).max() > (0 if layout.is_binary else tolerance(nodes[-1]).levels):
                     return Comparison(False, f"{name} has values that are in no pixel nearby", error, compared)
             elif cause := _unproven(difference, wanted, low, high):
                 return Comparison(False, f"{name} {cause}", error, compared, undecided=True)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Any, NamedTuple
 
+from .ranges import INTEGER_LIMITS
+
 
 class Layout(NamedTuple):
     """One array of a value, as callers see it."""
@@ -13,6 +15,13 @@ class Layout(NamedTuple):
     shape: tuple[int, ...]
     # Above 1, the last dimension holds a pixel's interleaved channels.
     channels: int = 1
+    # A U1 image has a byte for each pixel, which holds 0 or 1.
+    is_binary: bool = False
+
+    @property
+    def limits(self) -> tuple[int, int]:
+        """Of one that holds integers."""
+        return (0, 1) if self.is_binary else INTEGER_LIMITS[self.dtype]
 
     @property
     def extents(self) -> tuple[int, int]:
@@ -78,6 +87,7 @@ class DataType(ABC):
 # Each plane's dtype, channels, and the divisors of its height and width.
 _LUMA = ("uint8", 1, 1, 1)
 _PLANES = {
+    "U1": [_LUMA],
     "U8": [_LUMA],
     "S16": [("int16", 1, 1, 1)],
     "U16": [("uint16", 1, 1, 1)],
@@ -102,8 +112,11 @@ class Image(DataType):
 
     @property
     def layouts(self) -> tuple[Layout, ...]:
+        is_binary = self.format == "U1"
         return tuple(
-            Layout(dtype, (self.height // down, self.width // across, *[channels] * (channels > 1)), channels)
+            Layout(
+                dtype, (self.height // down, self.width // across, *[channels] * (channels > 1)), channels, is_binary
+            )
             for dtype, channels, down, across in _PLANES[self.format]
         )
 

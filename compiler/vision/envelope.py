@@ -5,6 +5,7 @@ graph is run on intervals, and each node widens its own result.
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -36,7 +37,7 @@ def envelope(
         planes = {plane: _unbroken(plane, each) for plane, each in zip(lowered.inputs, given, strict=True)}
         for step in lowered.steps:
             planes.update(zip(step.outputs, _run(step, planes), strict=True))
-        results = (_widened(plane, planes[plane], tolerance(node)) for plane in lowered.outputs)
+        results = (_widened(plane, planes[plane], _scaled(tolerance(node), node)) for plane in lowered.outputs)
         known.update({value: [next(results) for _ in value.valid] for value in node.outputs})
         for value in alone.inputs:
             if last_reader[value] is node and value not in graph.outputs:
@@ -53,6 +54,11 @@ def _unbroken(plane: Plane, interval: Range) -> Range:
     if not (broken := low > high).any():
         return low, high
     return _shaped(plane, np.where(broken, plane.low, low)), _shaped(plane, np.where(broken, plane.high, high))
+
+
+def _scaled(tolerance: Tolerance, node: Node) -> Tolerance:
+    """A level is a 256th of a U1 image's range, and so less than any pixel of one can be off."""
+    return replace(tolerance, levels=tolerance.levels / 256) if node.inputs[0].type.format == "U1" else tolerance
 
 
 def _widened(plane: Plane, interval: Range, tolerance: Tolerance) -> Range:
@@ -128,7 +134,7 @@ class _Band:
 
     def _tap(self, term: Term) -> Range:
         assert term.plane
-        (height, width), (down, across), fill = term.plane.extents, term.offset, term.plane.border.fill
+        (height, width), (down, across), fill = term.plane.extents, term.offset, term.plane.fill
         rows, columns = self._rows + down, self._columns + across
         low, high = (
             end[..., term.channel].take(rows, 0, mode="clip").take(columns, 1, mode="clip")

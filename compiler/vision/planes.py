@@ -29,11 +29,18 @@ class Plane:
     def unknown(cls, layout: Layout, border: Border, valid: Region | None = None) -> "Plane":
         """A plane that may hold anything."""
         largest = 3.4e38 if layout.dtype == "float32" else math.sqrt(1e308)
-        return cls(layout, border, valid or _whole(layout), *INTEGER_LIMITS.get(layout.dtype, (-largest, largest)))
+        limits = layout.limits if layout.dtype in INTEGER_LIMITS else (-largest, largest)
+        return cls(layout, border, valid or _whole(layout), *limits)
 
     @property
     def extents(self) -> tuple[int, int]:
         return self.layout.extents
+
+    @property
+    def fill(self) -> int | None:
+        """The pixel outside, or None for the nearest one inside."""
+        fill = self.border.fill
+        return min(fill, 1) if fill and self.layout.is_binary else fill
 
     def __getitem__(self, offset: tuple[int, int]) -> Term:
         return self.tap(*offset)
@@ -41,8 +48,8 @@ class Plane:
     def tap(self, down: int = 0, across: int = 0, channel: int = 0) -> Term:
         if (key := (down, across, channel)) not in self._taps:
             ends = [self.low, self.high]
-            if (down or across) and self.border.fill is not None:
-                ends.append(self.border.fill)
+            if (down or across) and self.fill is not None:
+                ends.append(self.fill)
             self._taps[key] = Term("tap", (), min(ends), max(ends), self.layout.dtype, self, (down, across), channel)
         return self._taps[key]
 
@@ -51,7 +58,7 @@ class Plane:
         limits = list(zip((constant(row), constant(column)), self.extents, strict=True))
         inside = tuple(maximum(minimum(index, extent - 1), 0) for index, extent in limits)
         pixel = Term("gather", inside, self.low, self.high, self.layout.dtype, self, channel=channel)
-        if (fill := self.border.fill) is not None:
+        if (fill := self.fill) is not None:
             for index, extent in limits:
                 pixel = select(index < 0, fill, select(index < extent, pixel, fill))
         return pixel
@@ -109,6 +116,8 @@ def position(axis: str, extent: int) -> Term:
 
 def stage(terms: Sequence[Term], layout: Layout, border: Border, valid: Region | None = None) -> Plane:
     """The terms must fit the layout's dtype. By default a pixel is valid where all of its taps are."""
+    if layout.is_binary:
+        terms = [minimum(term, 1) for term in terms]
     step = Stage(terms, layout.extents)
     if valid is None:
         valid = _whole(layout)

@@ -147,7 +147,7 @@ def replicating(sampler: Sampler) -> Sampler:
 
 
 def rounded(total: Term, unit: int) -> Term:
-    return saturate((total + unit // 2) // unit, "uint8")
+    return (total + unit // 2) // unit
 
 
 def resampled(
@@ -159,14 +159,14 @@ def resampled(
     across = samplers[1](position("column", width), columns, width)
     (top, bottom), (left, right) = _span(plane, 0, height, down), _span(plane, 1, width, across)
     valid = Region(left, top, right, bottom)
-    if len(down.taps) == len(across.taps) == 1:
-        return stage([finish(plane.gather(down.taps[0][0], across.taps[0][0]), 1)], layout, plane.border, valid)
+    if len(down.taps) == len(across.taps) == down.unit * across.unit == 1:
+        return stage([plane.gather(down.taps[0][0], across.taps[0][0])], layout, plane.border, valid)
     total = _sum(down, lambda row: plane.gather(row, position("column", columns)))
-    border = Border(plane.border.mode, plane.border.value * down.unit)
+    border = Border(plane.border.mode, (plane.fill or 0) * down.unit)
     dtype = integer_type(total.low, max(total.high, border.value))
     combined = stage([total], Layout(dtype, (height, columns)), border)
     total = _sum(across, lambda column: combined.gather(position("row", height), column))
-    return stage([finish(total, down.unit * across.unit)], layout, plane.border, valid)
+    return stage([saturate(finish(total, down.unit * across.unit), layout.dtype)], layout, plane.border, valid)
 
 
 def _sum(filter: Filter, read: Callable[[Term], Term]) -> Term:

@@ -184,6 +184,11 @@ def to_integer(term: Term, rounding: str) -> Term:
     return Term("convert", whole.operands if whole.operation == "trunc" else (whole,), low, high, dtype)
 
 
+def truncated(term: Term, divisor: int) -> Term:
+    """The quotient, towards zero as in C."""
+    return (select(term < 0, term + (divisor - 1), term) if term.low < 0 else term) // divisor
+
+
 def saturate(term: Term, dtype: str) -> Term:
     least, most = INTEGER_LIMITS[dtype]
     return maximum(minimum(term, most), least)

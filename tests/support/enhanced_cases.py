@@ -32,6 +32,10 @@ INPUTS = {
     "mask": "U8",
     "coarse": "U8",
     "drawing": "U8",
+    "dim": {"format": "U8", "shape": [3, 4]},
+    "byte": {"format": "UINT8", "values": [200, 255]},
+    "short": {"format": "INT16", "values": [-999, -500]},
+    "size": {"format": "SIZE", "values": [1000, 2000]},
     "patch": {"format": "U8", "shape": [5, 7]},
     "yes": {"format": "BOOL", "values": [1, 1]},
     "no": {"format": "BOOL", "values": [0, 0]},
@@ -70,13 +74,20 @@ CALLS = {
         ),
         "scalar_operation(m, n, operation='modulus')",
         "scalar_operation(large, n, operation='multiply')",
+        *(f"scalar_operation(byte, short, operation='multiply', to='{to}')" for to in ("INT8", "UINT16", "FLOAT32")),
+        "scalar_operation(size, byte, operation='add', to='SIZE')",
+        "scalar_operation(size, f, operation='add', to='UINT32')",
     ],
     "neighbours": [
         *(f"lbp(coarse, format='{name}', kernel_size={size})" for name in ("lbp", "ulbp") for size in (3, 5)),
         "lbp(coarse, format='mlbp', kernel_size=5)",
         *(f"non_max_suppression({each})" for each in ("coarse", "s, win_size=5", "coarse, mask", "s, mask")),
     ],
-    "templates": [f"match_template(a, patch, method='{name}')" for name in ("l2", "ccorr_norm")],
+    "templates": [
+        *(f"match_template(a, patch, method='{name}')" for name in ("hamming", "l1", "l2", "ccorr", "ccorr_norm")),
+        # The library's sums overflow with a bright template.
+        "match_template(a, dim, method='l2_norm')",
+    ],
     "tensors": [
         *(
             f"tensor_{name}({each}, {each}2, policy='{policy}')"
@@ -109,7 +120,10 @@ CALLS = {
         f"hog_features(a, magnitudes, bins, {_HOG}, block_stride=4, window_stride=8)",
         f"hog_features(a, magnitudes, bins, {_HOG}, block_stride=8, window_stride=4, threshold=0.1)",
     ],
-    "lines": ["hough_lines_p(drawing, threshold=8, line_length=10, line_gap=1)"],
+    "lines": [
+        f"hough_lines_p({image}, threshold=8, line_length=10, line_gap=1)"
+        for image in ("drawing", "convert_depth(drawing, to='U1')")
+    ],
 }  # fmt: skip
 EVERY_CALL = [call for calls in CALLS.values() for call in calls]
 
@@ -127,7 +141,11 @@ def seeded() -> dict[str, Any]:
     drawing = np.zeros((_HEIGHT, _WIDTH), np.uint8)
     drawing[3, 2:30] = drawing[6:22, 36] = drawing[range(7, 22), range(5, 20)] = drawing[20, 28] = 255
     # Few levels make ties, where kernels most often differ.
-    return inputs | {"coarse": inputs["coarse"] // 64, "mask": inputs["mask"] // 200, "drawing": drawing}
+    return (
+        inputs
+        | {name: inputs[name] // by for name, by in (("coarse", 64), ("mask", 200), ("dim", 4))}
+        | {"drawing": drawing}
+    )
 
 
 def key(call: str, plane: int) -> str:

@@ -17,7 +17,15 @@ from specc.compiler.vision.graph import Graph, flat
 
 RECORDING = _BASIC_RECORDING.with_name("khronos_image_kernels.npz")
 _COLOURS = ("RGB", "RGBX", "NV12", "NV21", "IYUV", "YUV4", "UYVY", "YUYV")
-_FORMATS = {"a": "U8", "b": "U8", "c": "U8", **{name.lower(): name for name in _COLOURS}}
+_FORMATS = {
+    "a": "U8",
+    "b": "U8",
+    "c": "U8",
+    "m": "U1",
+    "n": "U1",
+    "s": "S16",
+    **{name.lower(): name for name in _COLOURS},
+}
 _CROSS = [[0, 255, 0], [255, 255, 255], [0, 255, 0]]
 _SCATTERED = [[0, 0, 255, 0, 0], [255, 0, 255, 255, 0], [0, 255, 0, 0, 255]]
 _CONVERSIONS = {
@@ -57,6 +65,10 @@ WINDOWS = [
     "convolve(a, matrix=[[1, 2, 3, 4, -50], [0, 1, 0, 7, 0], [9, -1, 0, 0, 2]], scale=8, to='S16')",
     f"non_linear_filter(a, function='median', mask={_CROSS})",
     *(f"non_linear_filter(a, function='{name}', mask={_SCATTERED})" for name in ("median", "min", "max")),
+    "non_linear_filter(a, function='median', pattern='disk', size=[8, 6])",
+    "non_linear_filter(a, function='min', pattern='cross', size=[5, 3], origin=[0, 2])",
+    "non_linear_filter(a, function='max', mask=[[255, 0, 0, 255], [0, 255, 0, 0]], origin=[3, 0])",
+    "table_lookup(threshold(a, value=99, true_value=3), table=[5, 6, 7, 8])",
     f"table_lookup(a, table={[index * 7 % 256 for index in range(256)]})",
     f"table_lookup(convert_depth(a, to='S16'), table={list(range(300, -300, -1))})",
 ]
@@ -65,11 +77,27 @@ PYRAMIDS = [
     "gaussian_pyramid(a, levels=5, scale='orb')",
     "laplacian_pyramid(a, levels=2)",
     "details, lowest = laplacian_pyramid(a, levels=2)\nlaplacian_reconstruct(details, not_(lowest))",
+    "d, low = laplacian_pyramid(a, levels=1)\nlaplacian_reconstruct(d, convert_depth(not_(low), to='S16'))",
+    "copy(gaussian_pyramid(a, levels=2))",
+]
+BITS = [
+    *(f"{name}3x3(m)" for name in ("erode", "dilate", "median")),
+    "non_linear_filter(m, function='median', pattern='box', size=[4, 2])",
+    *(
+        f"{call}, interpolation='{how}')"
+        for call in ("scale_image(m, factor=0.7", "warp_affine(m, matrix=[[0.91, 0.13], [-0.12, 0.88], [2.2, -1.3]]")
+        for how in ("nearest", "bilinear")
+    ),
+    *("and_(m, n)", "or_(m, n)", "xor(m, n)", "not_(m)", "mean_std_dev(m)", "non_max_suppression(a, m)"),
+    *("convert_depth(m, to='U8')", "convert_depth(m, to='S16', shift=2)", "convert_depth(subtract(a, b), to='U1')"),
+    *("convert_depth(s, to='U1')", "threshold(a, value=99, to='U1')"),
+    "threshold(a, lower=60, upper=180, true_value=0, false_value=1, to='U1')",
+    "canny_edge_detector(a, lower=80, upper=100, to='U1')",
 ]
 # Each is a program and a border. The library's pyramids always replicate.
 CASES = [
-    *((call, "undefined") for call in (*COLOUR, *GEOMETRY, *WINDOWS, PYRAMIDS[0])),
-    *((call, "constant") for call in (*GEOMETRY, *WINDOWS[:4])),
+    *((call, "undefined") for call in (*COLOUR, *GEOMETRY, *WINDOWS, PYRAMIDS[0], *BITS)),
+    *((call, "constant") for call in (*GEOMETRY, *WINDOWS[:4], *WINDOWS[6:9], *BITS[:8])),
     *((call, "replicate") for call in PYRAMIDS),
 ]
 

@@ -55,9 +55,8 @@ def seeded_inputs(graph: Graph) -> dict[str, Any]:
     """Noise, with each format's extremes in it."""
     random, planes = np.random.default_rng(6), []
     for layout in (layout for value in graph.inputs for layout in value.type.layouts):
-        limits = np.iinfo(layout.dtype)
-        plane = random.integers(limits.min, limits.max, layout.shape, layout.dtype, endpoint=True)
-        plane.flat[random.choice(plane.size, 24)] = [limits.min, limits.max, 0] * 8
+        plane = random.integers(*layout.limits, layout.shape, layout.dtype, endpoint=True)
+        plane.flat[random.choice(plane.size, 24)] = [*layout.limits, 0] * 8
         planes.append(plane)
     return by_name(graph.inputs, planes)
 

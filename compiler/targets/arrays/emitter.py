@@ -127,7 +127,7 @@ class _Emitter:
         if term.operation == "gather" or term.is_centre:
             return array
         down, across = (max(abs(each.offset[axis]) for each in terms if each.plane is plane) for axis in (0, 1))
-        padding = self._dialect.padded(array, extents, down, across, plane.border.fill)
+        padding = self._dialect.padded(array, extents, down, across, plane.fill)
         padded = self._padded.setdefault(padding, f"padded{len(self._padded)}")
         top, left = down + term.offset[0], across + term.offset[1]
         return f"{padded}[{top}:{top + height}, {left}:{left + width}]"

@@ -36,7 +36,7 @@ def stored_pixel(parameter: Any, read: Term, x: Expr, y: Expr) -> Expr:
     plane, (height, width) = read.plane, read.plane.extents
     column = x if read.is_centre else hl.clamp(x, 0, width - 1)
     pixel = parameter[column * plane.layout.channels + read.channel, hl.clamp(y, 0, height - 1)]
-    if plane.border.fill is None or read.offset == (0, 0):
+    if plane.fill is None or read.offset == (0, 0):
         return pixel
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-    return hl.select(inside, pixel, number(plane.border.fill, plane.layout.dtype))
+    return hl.select(inside, pixel, number(plane.fill, plane.layout.dtype))

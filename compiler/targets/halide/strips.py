@@ -108,7 +108,7 @@ class Strips:
     def _buffer(self, plane: Plane, term: Term, reach: Reach) -> Func:
         x, row, strip, buffer = hl.Var(), hl.Var(), hl.Var(), hl.Func()
         dtype, rows = plane.layout.dtype, range(-reach.halo, self._rows + reach.halo)
-        fill = None if plane.border.fill is None else number(plane.border.fill, dtype)
+        fill = None if plane.fill is None else number(plane.fill, dtype)
         buffer[x, row, strip] = hl.undef(TYPES[dtype])
         margin = max(
             abs(each.offset[1]) if (each.plane, each.channel) in self._in_place else 0 for each in walk([term])
@@ -167,7 +167,7 @@ def _read_in_place(group: Group, made: Mapping[Channel, Term]) -> set[Channel]:
         (plane, channel)
         for (plane, channel), reach in group.reaches.items()
         if plane in group.inputs and plane not in copied
-        if reach.across <= 1 and plane.layout.channels == 1 and plane.border.fill is None
+        if reach.across <= 1 and plane.layout.channels == 1 and plane.fill is None
     }
 
 

@@ -15,6 +15,7 @@ from ...vision.graph import Node
 from ..hosted import Call, in_turn
 from .equivalents import equivalent
 from .filters import bordered
+from .windows import table_lookup
 
 _DEPTHS = {"uint8": cv2.CV_8U, "int8": cv2.CV_8S, "int16": cv2.CV_16S}
 
@@ -70,8 +71,8 @@ def _not_bytes(node: Node) -> str | None:
 
 
 @equivalent("tensor_table_lookup", lacks=_not_bytes)
-def tensor_table_lookup(_: Border, tensor: Any, output: Any, table: tuple[int, ...]) -> Call:
-    return partial(cv2.LUT, _rows(tensor), np.array(table, np.uint8), _rows(output))
+def tensor_table_lookup(border: Border, tensor: Any, output: Any, table: tuple[int, ...]) -> Call:
+    return table_lookup(border, _rows(tensor), _rows(output), table)
 
 
 def _not_a_matrix(node: Node) -> str | None:
@@ -98,20 +99,35 @@ def tensor_matrix_multiply(_: Border, *tensors: Any, **transposed: bool) -> Call
     return in_turn([*widen, product, clip, partial(np.copyto, output, total, "unsafe")])
 
 
-@equivalent("bilateral_filter", Tolerance(1), _not_bytes)
+def _cannot_smooth(node: Node) -> str | None:
+    return (
+        "OpenCV filters one channel or three" if node.inputs[0].type.layouts[0].shape[2:] == (2,) else _not_bytes(node)
+    )
+
+
+@equivalent("bilateral_filter", Tolerance(1), _cannot_smooth)
 def bilateral_filter(
     border: Border, tensor: Any, output: Any, diameter: int, sigma_space: float, sigma_values: float
 ) -> Call:
     def bind(source: Any, target: Any) -> Call:
         return partial(cv2.bilateralFilter, source, diameter, sigma_values, sigma_space, target, cv2.BORDER_REPLICATE)
 
+    if tensor.shape[2:] == (1,):
+        tensor, output = tensor[..., 0], output[..., 0]
     return bordered(border, bind, tensor, output, reach=diameter // 2)
 
 
-@equivalent("match_template", Tolerance(1))
+_MEASURES = {"l2": cv2.TM_SQDIFF, "ccorr": cv2.TM_CCORR, "ccorr_norm": cv2.TM_CCORR_NORMED}
+
+
+def _lacks_measure(node: Node) -> str | None:
+    return None if (method := node.parameters["method"]) in _MEASURES else f"OpenCV does not match by OpenVX's {method}"
+
+
+@equivalent("match_template", Tolerance(1), _lacks_measure)
 def match_template(_: Border, image: Any, template: Any, output: Any, method: str) -> Call:
     scores = np.empty(output.shape, np.float32)
-    measure, scale = (cv2.TM_SQDIFF, 1 / template.size) if method == "l2" else (cv2.TM_CCORR_NORMED, 2.0**15)
+    measure, scale = _MEASURES[method], 2.0**15 if method == "ccorr_norm" else 1 / template.size
     return in_turn([partial(cv2.matchTemplate, image, template, measure, scores), _narrowing(scores, output, scale)])
 
 

@@ -52,6 +52,8 @@ def equivalents() -> Mapping[str, Equivalent]:
 
 
 def missing(node: Node) -> str | None:
+    if any(value.type.format == "U1" for value in (*node.inputs, *node.outputs)):
+        return "OpenCV has no images of one bit a pixel"
     found = equivalents().get(node.kernel.name)
     return found.lacks(node) if found else f"OpenCV has no equivalent of {node.kernel.name}"
 

@@ -76,7 +76,7 @@ def integral_image(_: Border, image: Any, output: Any) -> Call:
 
 
 @_conformant("canny_edge_detector")
-def canny(_: Border, image: Any, output: Any, lower: int, upper: int, gradient_size: int, norm: str) -> Call:
+def canny(_: Border, image: Any, output: Any, lower: int, upper: int, gradient_size: int, norm: str, to: str) -> Call:
     return partial(cv2.Canny, image, lower, upper, output, gradient_size, norm == "L2")
 
 

@@ -21,9 +21,10 @@ def bordered(border: Border, bind: Callable[..., Call], image: Any, *outputs: An
     """`bind` replicates the border. Few of OpenCV's filters take a constant, so the image is given one first."""
     if border.fill is None:
         return bind(image, *outputs)
-    height, width = image.shape
-    padded, *results = (np.empty((height + 2 * reach, width + 2 * reach), each.dtype) for each in (image, *outputs))
-    pad = partial(cv2.copyMakeBorder, image, *[reach] * 4, cv2.BORDER_CONSTANT, padded, border.fill)
+    height, width, *channels = image.shape
+    shape = height + 2 * reach, width + 2 * reach, *channels
+    padded, *results = (np.empty(shape, each.dtype) for each in (image, *outputs))
+    pad = partial(cv2.copyMakeBorder, image, *[reach] * 4, cv2.BORDER_CONSTANT, padded, (border.fill,) * 4)
     inside = (slice(reach, reach + height), slice(reach, reach + width))
     crops = [partial(np.copyto, output, result[inside]) for output, result in zip(outputs, results, strict=True)]
     return in_turn([pad, bind(padded, *results), *crops])

@@ -75,8 +75,8 @@ def _halving(border: Border, image: Any, output: Any) -> Call:
 
 def _doubling(image: Any, shape: Sequence[int]) -> tuple[list[Call], Any]:
     """pyrUp can only reflect the border, so the image is given one first."""
-    padded = np.empty(np.add(image.shape, 2), np.uint8)
-    doubled = np.empty(np.multiply(padded.shape, 2), np.uint8)
+    padded = np.empty(np.add(image.shape, 2), image.dtype)
+    doubled = np.empty(np.multiply(padded.shape, 2), image.dtype)
     pad = partial(cv2.copyMakeBorder, image, 1, 1, 1, 1, cv2.BORDER_REPLICATE, padded)
     return [pad, partial(cv2.pyrUp, padded, doubled)], doubled[2 : 2 + shape[0], 2 : 2 + shape[1]]
 
@@ -106,7 +106,7 @@ def gaussian_pyramid(border: Border, image: Any, *outputs: Any, **_: Any) -> Cal
 @equivalent("laplacian_pyramid", _PYRAMID)
 def laplacian_pyramid(_: Border, image: Any, *outputs: Any, levels: int) -> Call:
     *details, lowest = outputs
-    blurred = [image, *(np.empty(each.shape, np.uint8) for each in details[1:]), lowest]
+    blurred = [image, *(np.empty(each.shape, image.dtype) for each in details[1:]), lowest]
     calls: list[Call] = []
     for (fine, coarse), detail in zip(pairwise(blurred), details, strict=True):
         double, doubled = _doubling(coarse, fine.shape)
@@ -118,9 +118,10 @@ def laplacian_pyramid(_: Border, image: Any, *outputs: Any, levels: int) -> Call
 @equivalent("laplacian_reconstruct", _PYRAMID)
 def laplacian_reconstruct(_: Border, *planes: Any) -> Call:
     *details, image, output = planes
+    depth = cv2.CV_8U if image.dtype == np.uint8 else cv2.CV_16S
     calls: list[Call] = []
     for detail in reversed(details):
         double, doubled = _doubling(image, detail.shape)
-        image = output if detail is details[0] else np.empty(detail.shape, np.uint8)
-        calls += [*double, partial(cv2.add, doubled, detail, image, dtype=cv2.CV_8U)]
+        image = output if detail is details[0] else np.empty(detail.shape, image.dtype)
+        calls += [*double, partial(cv2.add, doubled, detail, image, dtype=depth)]
     return in_turn(calls)

@@ -83,7 +83,7 @@ def convert_depth(_: Border, image: Any, output: Any, to: str, policy: str, shif
 
 
 @equivalent("threshold")
-def threshold(_: Border, image: Any, output: Any, true_value: int, false_value: int, **levels: Any) -> Call:
+def threshold(_: Border, image: Any, output: Any, true_value: int, false_value: int, to: str, **levels: Any) -> Call:
     value = levels["value"]
     if value is not None and image.dtype == np.uint8 and not false_value:
         return partial(cv2.threshold, image, value, true_value, cv2.THRESH_BINARY, output)

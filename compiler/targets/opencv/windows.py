@@ -9,6 +9,7 @@ import numpy as np
 from ...vision.catalogue import Tolerance
 from ...vision.datatypes import Border
 from ...vision.graph import Node
+from ...vision.masks import mask_of, patterned
 from ..hosted import Call
 from .equivalents import equivalent
 from .filters import bordered
@@ -25,23 +26,25 @@ def convolve(border: Border, *planes: Any, matrix: Any, scale: int, to: str) -> 
 
 
 def _cannot_rank(node: Node) -> str | None:
-    mask = np.array(node.parameters["mask"])
-    if node.parameters["function"] == "median" and not (mask.all() and mask.shape[0] == mask.shape[1]):
-        return "OpenCV takes the median only of a whole square"
+    mask = mask_of(**node.parameters)
+    side = len(mask.entries) | 1
+    if node.parameters["function"] == "median" and mask != (patterned("box", side, side), (side // 2, side // 2)):
+        return "OpenCV takes the median only of a whole square around the pixel"
     return None
 
 
 @equivalent("non_linear_filter", lacks=_cannot_rank)
-def non_linear_filter(border: Border, *planes: Any, function: str, mask: Any) -> Call:
-    element = np.array(mask, np.uint8)
+def non_linear_filter(border: Border, *planes: Any, function: str, **shape: Any) -> Call:
+    entries, origin = mask_of(**shape)
+    element = np.array(entries, np.uint8)
 
     def bind(image: Any, output: Any) -> Call:
         if function == "median":
-            return partial(cv2.medianBlur, image, len(mask), output)
+            return partial(cv2.medianBlur, image, len(element), output)
         extreme = cv2.erode if function == "min" else cv2.dilate
-        return partial(extreme, image, element, output, borderType=cv2.BORDER_REPLICATE)
+        return partial(extreme, image, element, output, origin, borderType=cv2.BORDER_REPLICATE)
 
-    return bordered(border, bind, *planes, reach=max(element.shape) // 2)
+    return bordered(border, bind, *planes, reach=int(max(*origin, *np.subtract(element.shape[::-1], origin) - 1)))
 
 
 def _unless_bytes(node: Node) -> str | None:
@@ -50,4 +53,4 @@ def _unless_bytes(node: Node) -> str | None:
 
 @equivalent("table_lookup", lacks=_unless_bytes)
 def table_lookup(_: Border, image: Any, output: Any, table: Any) -> Call:
-    return partial(cv2.LUT, image, np.array(table, np.uint8), output)
+    return partial(cv2.LUT, image, np.pad(np.array(table, np.uint8), (0, 256 - len(table)), "edge"), output)

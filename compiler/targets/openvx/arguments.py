@@ -9,6 +9,7 @@ from ...vision import datatypes, pyramids
 from ...vision.catalogue import Argument
 from ...vision.graph import Node, Value
 from ...vision.items import Items
+from ...vision.masks import mask_of
 from ..engine import Unsupported
 from . import objects
 from .context import Scope
@@ -66,7 +67,8 @@ def _threshold(scope: Scope, node: Node, _: Argument) -> Handle:
 
     bounds, outputs = given("value", "lower", "upper"), given("true_value", "false_value")
     # Canny's bounds are on the gradient, which a byte may not hold.
-    return objects.threshold(scope, "S16" if max(bounds) > 255 else node.inputs[0].type.format, bounds, outputs)
+    source = "S16" if max(bounds) > 255 else node.inputs[0].type.format
+    return objects.threshold(scope, source, bounds, outputs, node.outputs[0].type.format)
 
 
 def _scalar(scope: Scope, node: Node, argument: Argument) -> Handle:
@@ -74,8 +76,11 @@ def _scalar(scope: Scope, node: Node, argument: Argument) -> Handle:
 
 
 def _matrix(scope: Scope, node: Node, argument: Argument) -> Handle:
-    dtype = (argument.holds or "vx_float32").removeprefix("vx_")
-    return objects.matrix(scope, dtype, node.parameters[argument.name]).handle
+    return objects.matrix(scope, "float32", node.parameters[argument.name]).handle
+
+
+def _mask(scope: Scope, node: Node, _: Argument) -> Handle:
+    return objects.mask(scope, mask_of(**node.parameters), node.parameters["pattern"])
 
 
 def _convolution(scope: Scope, node: Node, argument: Argument) -> Handle:
@@ -96,6 +101,7 @@ _PARAMETER_OBJECTS: dict[str, Callable[[Scope, Node, Argument], Handle]] = {
     "vx_threshold": _threshold,
     "vx_scalar": _scalar,
     "vx_matrix": _matrix,
+    "vx_mask": _mask,
     "vx_convolution": _convolution,
     "vx_lut": _table,
     "vx_remap": _remap,

@@ -34,15 +34,17 @@ class Image:
 
     def read(self) -> Any:
         planes = []
-        for index in range(len(self._type.layouts)):
+        for index, layout in enumerate(self._type.layouts):
             with self.mapped(index, abi.READ_ONLY) as pixels:
-                planes.append(pixels.copy())
+                planes.append(
+                    np.unpackbits(pixels, 1, self._type.width, "little") if layout.is_binary else pixels.copy()
+                )
         return self._type.join(planes)
 
     def write(self, value: Array | Sequence[Array]) -> None:
         for index, plane in enumerate(self._type.split(value)):
             with self.mapped(index, abi.WRITE_ONLY) as pixels:
-                pixels[...] = plane
+                pixels[...] = np.packbits(plane, 1, "little") if self._type.format == "U1" else plane
 
     def round_trip(self, usage: int, stand_in: Any = None) -> Callable[[], None]:
         """Maps the first plane and unmaps it. A stand-in takes the place of both functions, to time the calls alone."""
@@ -76,6 +78,8 @@ class Image:
         item = np.dtype(plane.dtype).itemsize
         # Rows may be padded.
         strides = addressing.stride_y, addressing.stride_x, item
+        if plane.is_binary:
+            width, strides = -(-width // 8), (addressing.stride_y, 1, 1)
         span = (height - 1) * strides[0] + (width - 1) * strides[1] + plane.channels * item
         memory = (ctypes.c_uint8 * span).from_address(address)
         view: Array = np.ndarray((height, width, plane.channels), plane.dtype, memoryview(memory), strides=strides)

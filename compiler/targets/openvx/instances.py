@@ -6,13 +6,13 @@ from typing import Any
 from ...vision.graph import Graph, Node, Value
 from ...vision.lowering import lower
 from ...vision.planes import HostCall
-from ..engine import Instance, Way
+from ..engine import Instance, Unsupported, Way
 from . import abi
 from .arguments import DataObject, bind_node, data_object
 from .context import Context
 from .graphs import VxGraph
 from .images import Image
-from .library import Handle
+from .library import CallFailed, Handle
 
 
 class VxInstance(Instance):
@@ -38,8 +38,14 @@ class VxInstance(Instance):
             raise
 
     def verify(self) -> None:
-        for graph in self.graphs:
-            graph.verify()
+        try:
+            for graph in self.graphs:
+                graph.verify()
+        except CallFailed as failed:
+            # Binary images are an optional part of OpenVX.
+            if failed.status == abi.INVALID_FORMAT and any(value.type.format == "U1" for value in self.data):
+                raise Unsupported(f"the library takes no U1 image here: {failed}") from None
+            raise
         if len(self._steps) == 1:
             self.process = self._steps[0]  # type: ignore[method-assign]
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...vision.masks import PATTERNS, Mask
 from . import abi
 from .context import Scope
 from .images import Array
@@ -77,6 +78,16 @@ def matrix(scope: Scope, dtype: str, values: ArrayLike) -> Block:
     return Block(scope, handle, shape, dtype, "vxCopyMatrix").holding(values)
 
 
+def mask(scope: Scope, mask: Mask, pattern: str | None) -> Handle:
+    """OpenVX moves the origin only of a pattern, so one that is listed takes the place of a box's entries."""
+    if mask.is_centred and not pattern:
+        return matrix(scope, "uint8", mask.entries).handle
+    shape, code = np.shape(mask.entries), abi.PATTERN_BOX + list(PATTERNS).index(pattern or "box")
+    sizes = map(c_size_t, (*shape[::-1], *mask.origin))
+    handle = scope.create("Matrix", "vxCreateMatrixFromPatternAndOrigin", scope.context, code, *sizes)
+    return handle if pattern else Block(scope, handle, shape, "uint8", "vxCopyMatrix").holding(mask.entries).handle
+
+
 def convolution(scope: Scope, values: ArrayLike, scale: int) -> Block:
     rows, columns = shape = np.shape(values)
     handle = scope.create("Convolution", "vxCreateConvolution", scope.context, c_size_t(columns), c_size_t(rows))
@@ -116,10 +127,10 @@ def tensor(scope: Scope, dtype: str, shape: Sequence[int], fraction_bits: int, g
     return Block(scope, handle, shape, dtype, "vxCopyTensorPatch", *window)
 
 
-def threshold(scope: Scope, source: str, bounds: Sequence[int], outputs: Sequence[int] = ()) -> Handle:
+def threshold(scope: Scope, source: str, bounds: Sequence[int], outputs: Sequence[int] = (), to: str = "U8") -> Handle:
     """One bound makes it binary, and two a range. `outputs` are the values for true and false."""
     kind, copier = (abi.THRESHOLD_BINARY, "Value") if len(bounds) == 1 else (abi.THRESHOLD_RANGE, "Range")
-    formats = abi.format_code(source), abi.format_code("U8")
+    formats = abi.format_code(source), abi.format_code(to)
     handle = scope.create("Threshold", "vxCreateThresholdForImage", scope.context, kind, *formats)
     for name, values in ((copier, bounds), ("Output", outputs)):
         if values:

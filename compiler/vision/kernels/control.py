@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from specc.schema.graph import IMAGE_FORMATS
+from specc.schema.graph_inputs import NUMBER_FORMATS
 
 from ..catalogue import Misuse, kernel, vx_enum, vx_input, vx_output
 from ..datatypes import Array
@@ -13,8 +14,11 @@ from ..planes import Data, Plane, stage
 from ..sequential import sequential_values
 from ..terms import Term, select
 
-_ANYTHING = (*IMAGE_FORMATS, "tensor", "scalar", "boolean")
-_SCALARS = ("scalar", "boolean")
+_SCALARS = ("scalar", "count", "boolean")
+_ANYTHING = (*IMAGE_FORMATS, "pyramid", "tensor", *_SCALARS)
+_NUMBERS = {
+    name: Array(each.sort, each.dtype) for name, each in NUMBER_FORMATS.items() if each.sort in ("scalar", "count")
+}
 
 
 def _channels(plane: Plane) -> list[Term]:
@@ -96,17 +100,19 @@ _OPERATIONS = _LOGIC | _COMPARISONS | _ARITHMETIC
         vx_output(0, "vx_scalar"),
     ),
     {"a": _SCALARS, "b": _SCALARS},
-    {"operation": Choice(_OPERATIONS)},
+    {"operation": Choice(_OPERATIONS), "to": Choice(_NUMBERS, default=None)},
     feature_set="enhanced_vision",
 )
-def scalar_operation(a: Data, b: Data, operation: str) -> Data:
-    """Arithmetic gives a float32 if either operand is one, and otherwise an int32, which wraps."""
+def scalar_operation(a: Data, b: Data, operation: str, to: str | None) -> Data:
+    """By default, arithmetic gives a float32 if either operand is one, and otherwise an int32."""
     wanted = "boolean" if operation in _LOGIC else "scalar"
     floats = [name for name, each in (("a", a), ("b", b)) if each.planes[0].layout.dtype == "float32"]
     for name, operand in (("a", a), ("b", b)):
-        if operand.format != wanted:
+        if (operand.format == "boolean") != (wanted == "boolean"):
             raise Misuse(f"{operation} takes two {wanted}s, and {name} is a {operand.format}", None, name)
     if floats and operation == "modulus":
         raise Misuse(f"modulus takes integers, and {floats[0]} is a float", None, floats[0])
-    made = Array("scalar", "float32" if floats else "int32") if operation in _ARITHMETIC else Array("boolean", "int32")
+    if to and operation not in _ARITHMETIC:
+        raise Misuse(f"{operation} always gives a boolean", "leave `to` out", "to")
+    made = _NUMBERS[to or ("FLOAT32" if floats else "INT32")] if operation in _ARITHMETIC else Array("boolean", "int32")
     return sequential_values("scalars.calculate", [*a.planes, *b.planes], [made], function=_OPERATIONS[operation])[0]

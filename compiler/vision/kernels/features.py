@@ -11,6 +11,7 @@ from ..parameters import Choice, Flag, Integer, OneOf, Real
 from ..planes import Data, Plane, position, stage
 from ..sequential import OnHost, sequential, sequential_values
 from ..terms import Operand, Term, apply, constant, distance, integer_type, maximum, minimum, select, to_float
+from .pointwise import MASK_FORMAT
 
 _BYTES = {"image": ("U8",)}
 _WINDOW = OneOf((3, 5, 7), default=3)
@@ -89,10 +90,11 @@ def _beside_edge(marks: Plane, mark: int) -> Plane:
         **dict.fromkeys(("lower", "upper"), Integer(0, 2**15 - 1)),
         "gradient_size": _WINDOW,
         "norm": Choice(_NORMS, default="L1"),
+        "to": MASK_FORMAT,
     },
     tolerance=Tolerance(judges=(OnHost("matching.edges"),)),
 )
-def canny_edge_detector(image: Data, lower: int, upper: int, gradient_size: int, norm: str) -> Data:
+def canny_edge_detector(image: Data, lower: int, upper: int, gradient_size: int, norm: str, to: str) -> Data:
     if lower > upper:
         raise Misuse("lower is above upper", "swap them", "lower")
     (plane,), (x, y) = image.planes, _gradient(image, gradient_size)
@@ -115,7 +117,8 @@ def canny_edge_detector(image: Data, lower: int, upper: int, gradient_size: int,
         marks = _beside_edge(marks, mark_as)
     (edges,) = sequential("edges.trace", [marks], [plane.layout], plane.border)
     edges.valid = _inner(plane, gradient_size // 2 + 1) if plane.border.mode == "undefined" else plane.valid
-    return Data(image.type, (edges,))
+    found = Data(image.type, (edges,))
+    return found if to == "U8" else found.image(to, found.pixel)
 
 
 def _within(region: Region, term: Term, like: Plane) -> Plane:
@@ -205,7 +208,7 @@ def _best_arc(circle: Sequence[Term], along: Callable[..., Term], among: Callabl
         *_CORNER_OUTPUTS,
     ),
     _BYTES,
-    {"strength_thresh": Real(1, 255), "nonmax_suppression": Flag(default=True), "capacity": CAPACITY},
+    {"strength_thresh": Real(0, 255.999), "nonmax_suppression": Flag(default=True), "capacity": CAPACITY},
     tolerance=lambda parameters: Tolerance(
         judges=(
             OnHost("matching.same_corners" if parameters["nonmax_suppression"] else "matching.same_unranked_corners"),
@@ -218,6 +221,5 @@ def fast_corners(image: Data, strength_thresh: float, nonmax_suppression: bool, 
     (plane,), circle, own = image.planes, [image[offset] for offset in _CIRCLE], image.pixel
     bright, dark = maximum(_best_arc(circle, minimum, maximum), own), minimum(_best_arc(circle, maximum, minimum), own)
     contrast = maximum(distance(bright, own), distance(own, dark))
-    strength = select(contrast > int(strength_thresh), distance(contrast, 1), 0)
-    scores = _within(_inner(plane, 3), strength, plane)
+    scores = _within(_inner(plane, 3), select(contrast > int(strength_thresh), contrast, 0), plane)
     return _corners("corners.in_rows", _stored(_peak(scores, 0), plane) if nonmax_suppression else scores, capacity)

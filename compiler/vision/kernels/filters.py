@@ -8,6 +8,7 @@ from ..terms import Term, maximum, minimum
 
 _ARGUMENTS = (vx_input(), vx_output())
 _INPUTS = {"image": ("U8",)}
+BYTES_OR_BITS = {"image": ("U8", "U1")}
 
 
 def rows(image: Data) -> list[list[Term]]:
@@ -37,18 +38,18 @@ def gaussian3x3(image: Data) -> Data:
     return image.image("U8", _separable(image, smoothed) >> 4)
 
 
-@kernel("vxErode3x3Node", _ARGUMENTS, _INPUTS)
+@kernel("vxErode3x3Node", _ARGUMENTS, BYTES_OR_BITS)
 def erode3x3(image: Data) -> Data:
-    return image.image("U8", _separable(image, minimum))
+    return image.image(image.format, _separable(image, minimum))
 
 
-@kernel("vxDilate3x3Node", _ARGUMENTS, _INPUTS)
+@kernel("vxDilate3x3Node", _ARGUMENTS, BYTES_OR_BITS)
 def dilate3x3(image: Data) -> Data:
-    return image.image("U8", _separable(image, maximum))
+    return image.image(image.format, _separable(image, maximum))
 
 
-@kernel("vxMedian3x3Node", _ARGUMENTS, _INPUTS)
+@kernel("vxMedian3x3Node", _ARGUMENTS, BYTES_OR_BITS)
 def median3x3(image: Data) -> Data:
     """With each row sorted, it is the middle of the greatest least, the middle middle and the least greatest."""
     least, middle, greatest = ([pick(*row) for row in rows(image)] for pick in (minimum, _middle, maximum))
-    return image.image("U8", _middle(maximum(*least), _middle(*middle), minimum(*greatest)))
+    return image.image(image.format, _middle(maximum(*least), _middle(*middle), minimum(*greatest)))

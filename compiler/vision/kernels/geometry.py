@@ -14,6 +14,7 @@ from ..resampling import LEAST_SLACK, Sampler, area, bilinear, boxed, doubted, n
 from ..sequential import sequential
 from ..tables import ListOf
 from ..terms import Term, apply, constant, maximum, minimum, select, to_float, to_integer
+from .filters import BYTES_OR_BITS
 
 Matrix = Sequence[Sequence[float]]
 # Down, and across.
@@ -38,7 +39,7 @@ _NUDGES = tuple(product((-1, 1), repeat=2))
 
 def _sized(image: Data, width: int | None, height: int | None) -> Image:
     rows, columns = image.planes[0].extents
-    return Image("U8", width or columns, height or rows)
+    return Image(image.format, width or columns, height or rows)
 
 
 def _tolerance(nearest_readings: tuple[str, ...], parameters: Parameters) -> Tolerance:
@@ -60,7 +61,7 @@ _SCALING, _WARPING = partial(_tolerance, ("nearby",)), partial(_tolerance, ("nea
 @kernel(
     "vxScaleImageNode",
     (vx_input(), vx_output(), _VX_INTERPOLATION),
-    _BYTES,
+    BYTES_OR_BITS,
     {"factor": Real(0, 16, default=None), **_SIZE, "interpolation": Choice(_SAMPLERS, default="bilinear")},
     tolerance=_SCALING,
 )
@@ -78,7 +79,7 @@ def scale_image(
         raise Misuse("it takes either factor, or width and height", "for example scale_image(image, factor=0.5)")
     if factor is not None:
         # Single precision leaves a factor such as 0.7 just too small.
-        made = Image("U8", *(int(extent * factor * (1 + 1e-7)) for extent in (made.width, made.height)))
+        made = Image(image.format, *(int(extent * factor * (1 + 1e-7)) for extent in (made.width, made.height)))
         if not 0 < min(made.width, made.height) <= max(made.width, made.height) <= _LARGEST_EXTENT:
             raise Misuse(f"the result would be {made}", f"each side must be from 1 to {_LARGEST_EXTENT}", "factor")
     reduction = max(source.extents[0] / made.height, source.extents[1] / made.width)
@@ -116,7 +117,8 @@ def _sampled(
         across, down = x - apply("floor", x), y - apply("floor", y)
         around = [[to_float(source.gather(row + dy, column + dx), "float32") for dx in (0, 1)] for dy in (0, 1)]
         above, below = (_between(left, right, across) for left, right in around)
-        pixel = to_integer(maximum(minimum(_between(above, below, down), 255.0), 0.0), "trunc")
+        level = _between(above, below, down)
+        pixel = to_integer(maximum(minimum(level + 0.5 if made.format == "U1" else level, 255.0), 0.0), "trunc")
     else:
         if how != "nearest":
             x, y = map(doubted, (x, y), slacks, nudge[::-1])
@@ -147,7 +149,7 @@ def _target(made: Image) -> tuple[Term, Term]:
 @kernel(
     "vxWarpAffineNode",
     _WARP_ARGUMENTS,
-    _BYTES,
+    BYTES_OR_BITS,
     {"matrix": ListOf(ListOf(_NUMBER, 2, 2), 3, 3), **_SAMPLING},
     tolerance=_WARPING,
 )

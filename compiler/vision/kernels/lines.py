@@ -11,6 +11,7 @@ from ..parameters import Integer, Real
 from ..planes import Data
 from ..sequential import OnHost, sequential_values
 from ..terms import float32
+from .filters import BYTES_OR_BITS
 
 _HALF_TURN = float32(math.pi)
 _MOST_COUNTERS = 2**28
@@ -21,7 +22,7 @@ _SLACK = 1e-3
 @kernel(
     "vxHoughLinesPNode",
     (vx_input(), Argument("vx_hough_lines_p_t", "parameters"), vx_output(0, "vx_array"), vx_output(1, "vx_scalar")),
-    {"image": ("U8",)},
+    BYTES_OR_BITS,
     {
         "threshold": Integer(1, 2**31 - 1),
         "line_length": Integer(0, MAX_EXTENT),

@@ -23,7 +23,7 @@ from ..resampling import (
     resampled,
     rounded,
 )
-from ..terms import Term, minimum, saturate
+from ..terms import Term, minimum, saturate, truncated
 
 
 class Reading(NamedTuple):
@@ -56,14 +56,14 @@ def _blurring(size: int, kept: str, at: Term, source: int, target: int) -> Filte
 def _reduced(plane: Plane, made: Image, reading: Reading, size: int = 5, replicates: bool = False) -> Plane:
     """Blurred, and then scaled to the nearest pixel. Only the pixels that are kept are blurred."""
     samplers: list[Sampler] = [partial(_blurring, size, kept) for kept in reading.kept]
-    finish = rounded if reading.rounds else Term.__floordiv__
+    finish = rounded if reading.rounds else truncated
     return resampled(plane, made, list(map(replicating, samplers)) if replicates else samplers, finish)
 
 
 def _expanded(plane: Plane, level: Image, reading: Reading) -> Term:
     """The conformance suite truncates the blur before it multiplies by 4."""
-    finish = rounded if reading.rounds else lambda total, unit: saturate(total // (4 * unit) * 4, "uint8")
-    return resampled(plane, replace(level, format="U8"), [replicating(doubling)] * 2, finish)[0, 0]
+    finish = rounded if reading.rounds else lambda total, unit: truncated(total, 4 * unit) * 4
+    return resampled(plane, level, [replicating(doubling)] * 2, finish)[0, 0]
 
 
 def _levels(image: Data, made: Pyramid, reading: Reading, replicates: bool = False) -> list[Plane]:
@@ -104,17 +104,21 @@ def gaussian_pyramid(image: Data, levels: int, scale: str, reading: Reading = _S
 @kernel(
     "vxLaplacianPyramidNode",
     (vx_input(), vx_output(0, "vx_pyramid"), vx_output(1)),
-    _BYTES,
+    {"image": ("U8", "S16")},
     {"levels": Integer(1, MAX_LEVELS, default=3)},
     tolerance=_ANY_PIXEL_KEPT,
 )
 def laplacian_pyramid(image: Data, levels: int, reading: Reading = _SPECIFIED) -> tuple[Data, Data]:
     """What each level of the Gaussian pyramid adds to the next, and the level after the last."""
     height, width = image.planes[0].extents
-    made, blurred = Pyramid("S16", width, height, levels), Pyramid("U8", width, height, levels + 1)
+    made, blurred = Pyramid("S16", width, height, levels), Pyramid(image.format, width, height, levels + 1)
     planes = _levels(image, blurred, reading, replicates=True)
     details = (
-        stage([fine[0, 0] - _expanded(coarse, made.level(index), reading)], made.layouts[index], fine.border)
+        stage(
+            [saturate(fine[0, 0] - _expanded(coarse, blurred.level(index), reading), "int16")],
+            made.layouts[index],
+            fine.border,
+        )
         for index, (fine, coarse) in enumerate(pairwise(planes))
     )
     return Data(made, tuple(details)), Data(blurred.level(levels), (planes[-1],))
@@ -123,18 +127,18 @@ def laplacian_pyramid(image: Data, levels: int, reading: Reading = _SPECIFIED) -
 @kernel(
     "vxLaplacianReconstructNode",
     (vx_input(0, "vx_pyramid"), vx_input(1), vx_output()),
-    {"pyramid": ("pyramid",), "lowest": ("U8",)},
+    {"pyramid": ("pyramid",), "lowest": ("U8", "S16")},
     tolerance=Tolerance(1, readings=(Reading(rounds=True),)),
 )
 def laplacian_reconstruct(pyramid: Data, lowest: Data, reading: Reading = _SPECIFIED) -> Data:
     details = pyramid.type
     if not isinstance(details, Pyramid) or details.pixels != "S16":
         raise Misuse(f"the pyramid must be of S16, and is a {details}", "make it with laplacian_pyramid", "pyramid")
-    made, (plane,) = replace(details, pixels="U8"), lowest.planes
+    made, (plane,) = replace(details, pixels=lowest.format), lowest.planes
     if lowest.type != (wanted := made.level(made.levels)):
         message = f"lowest must be {wanted}, half of the last level, and is {lowest.type}"
         raise Misuse(message, "use the second result of laplacian_pyramid", "lowest")
     for index in reversed(range(made.levels)):
         pixel = _expanded(plane, made.level(index), reading) + pyramid.planes[index][0, 0]
-        plane = stage([saturate(pixel, "uint8")], made.layouts[index], plane.border)
+        plane = stage([saturate(pixel, plane.layout.dtype)], made.layouts[index], plane.border)
     return Data(made.level(0), (plane,))

@@ -48,7 +48,7 @@ def lbp(image: Data, format: str, kernel_size: int) -> Data:
 @kernel(
     "vxNonMaxSuppressionNode",
     (vx_input(0), vx_input(1), Argument("vx_int32", "parameter", name="win_size"), vx_output()),
-    {"image": ("U8", "S16"), "mask": ("U8",)},
+    {"image": ("U8", "S16"), "mask": ("U8", "U1")},
     {"win_size": Integer(1, _WIDEST_WINDOW, default=3)},
     feature_set="enhanced_vision",
     optional_inputs=1,

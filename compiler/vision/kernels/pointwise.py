@@ -26,7 +26,9 @@ NARROW = {"wrap": wrap, "saturate": saturate}
 
 _DEPTHS = ("U8", "S16")
 _BYTES = {"a": ("U8",), "b": ("U8",)}
+_BITS = dict.fromkeys("ab", ("U8", "U1"))
 _NUMBERS = {"a": _DEPTHS, "b": _DEPTHS}
+MASK_FORMAT = Choice(("U8", "U1"), default="U8")
 POLICY = Choice(_POLICIES, default="saturate")
 _OVERFLOW = {"policy": POLICY, "to": Choice(_DEPTHS, default=None)}
 _TWO = (vx_input(0), vx_input(1))
@@ -51,24 +53,24 @@ def _shared_format(a: Data, b: Data) -> str:
     return a.format
 
 
-@kernel("vxAndNode", (*_TWO, vx_output()), _BYTES)
+@kernel("vxAndNode", (*_TWO, vx_output()), _BITS)
 def and_(a: Data, b: Data) -> Data:
-    return a.image("U8", apply("and", *_pixels(a, b)))
+    return a.image(_shared_format(a, b), apply("and", *_pixels(a, b)))
 
 
-@kernel("vxOrNode", (*_TWO, vx_output()), _BYTES)
+@kernel("vxOrNode", (*_TWO, vx_output()), _BITS)
 def or_(a: Data, b: Data) -> Data:
-    return a.image("U8", apply("or", *_pixels(a, b)))
+    return a.image(_shared_format(a, b), apply("or", *_pixels(a, b)))
 
 
-@kernel("vxXorNode", (*_TWO, vx_output()), _BYTES)
+@kernel("vxXorNode", (*_TWO, vx_output()), _BITS)
 def xor(a: Data, b: Data) -> Data:
-    return a.image("U8", apply("xor", *_pixels(a, b)))
+    return a.image(_shared_format(a, b), apply("xor", *_pixels(a, b)))
 
 
-@kernel("vxNotNode", (vx_input(), vx_output()), {"image": ("U8",)})
+@kernel("vxNotNode", (vx_input(), vx_output()), {"image": ("U8", "U1")})
 def not_(image: Data) -> Data:
-    return image.image("U8", 255 - image.pixel)
+    return image.image(image.format, image.planes[0].layout.limits[1] - image.pixel)
 
 
 @kernel("vxAbsDiffNode", (*_TWO, vx_output()), _NUMBERS)
@@ -146,12 +148,16 @@ def weighted_average(a: Data, b: Data, alpha: float) -> Data:
 @kernel(
     "vxConvertDepthNode",
     (vx_input(), vx_output(), VX_POLICY, vx_scalar("shift", "vx_int32", True)),
-    {"image": _DEPTHS},
-    {"to": Choice(_DEPTHS), "policy": POLICY, "shift": Integer(0, 7, default=0)},
+    {"image": (*_DEPTHS, "U1")},
+    {"to": Choice((*_DEPTHS, "U1")), "policy": POLICY, "shift": Integer(0, 7, default=0)},
 )
 def convert_depth(image: Data, to: str, policy: str, shift: int) -> Data:
     if to == image.format:
         raise Misuse(f"the image is {to} already", "leave this node out", "to")
+    if to == "U1":
+        return image.image(to, abs(image.pixel))
+    if image.format == "U1":
+        return image.image(to, image.pixel * (255 if to == "U8" else -1))
     return image.image(to, image.pixel * 2**shift if to == "S16" else image.pixel >> shift, NARROW[policy])
 
 
@@ -166,9 +172,10 @@ _LEVEL = Integer(*INTEGER_LIMITS["int16"], default=None)
         **dict.fromkeys(("value", "lower", "upper"), _LEVEL),
         "true_value": Integer(0, 255, default=255),
         "false_value": Integer(0, 255, default=0),
+        "to": MASK_FORMAT,
     },
 )
-def threshold(image: Data, true_value: int, false_value: int, **levels: int | None) -> Data:
+def threshold(image: Data, true_value: int, false_value: int, to: str, **levels: int | None) -> Data:
     """True above `value`; or from `lower` to `upper`, both included."""
     given = {name: level for name, level in levels.items() if level is not None}
     for name, level in given.items():
@@ -176,10 +183,10 @@ def threshold(image: Data, true_value: int, false_value: int, **levels: int | No
             raise Misuse(f"{name} must be from 0 to 255 for a U8 image, not {level}", None, name)
     pixel = image.pixel
     if given.keys() == {"value"}:
-        return image.image("U8", select(pixel > given["value"], true_value, false_value))
+        return image.image(to, select(pixel > given["value"], true_value, false_value))
     if given.keys() != {"lower", "upper"}:
         raise Misuse("it takes either value, or both lower and upper", "for example threshold(image, value=100)")
     if given["lower"] > given["upper"]:
         raise Misuse("lower is above upper, so no pixel can pass", "swap them", "lower")
     unless_above = select(pixel > given["upper"], false_value, true_value)
-    return image.image("U8", select(pixel < given["lower"], false_value, unless_above))
+    return image.image(to, select(pixel < given["lower"], false_value, unless_above))

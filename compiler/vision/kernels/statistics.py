@@ -9,6 +9,7 @@ from ..parameters import Integer
 from ..planes import Data, Plane, position, reduction, stage
 from ..sequential import OnHost, sequential, sequential_values
 from ..terms import apply, maximum, select
+from .filters import BYTES_OR_BITS
 
 _BYTES = {"image": ("U8",)}
 _LEVELS = 256
@@ -52,7 +53,7 @@ def equalize_hist(image: Data) -> Data:
 @kernel(
     "vxMeanStdDevNode",
     (vx_input(), *(Argument("vx_scalar", "output", at, holds="vx_float32", bare_in_immediate=True) for at in (0, 1))),
-    _BYTES,
+    BYTES_OR_BITS,
     tolerance=Tolerance(1e-4 * _LEVELS),
 )
 def mean_std_dev(image: Data) -> tuple[Data, ...]:

@@ -1,19 +1,19 @@
 """Kernels that the user gives the numbers for: convolutions, rank filters and lookup tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
 from ..catalogue import Argument, Misuse, Tolerance, kernel, vx_enum, vx_input, vx_output
 from ..datatypes import Border, Layout
+from ..masks import PATTERNS, Matrix, mask_of, middle, patterned
 from ..parameters import Choice, Integer
 from ..planes import Data, stage
 from ..ranges import INTEGER_LIMITS
 from ..sequential import sequential
 from ..tables import ListOf
-from ..terms import Term, constant, maximum, minimum, saturate, select
-from .filters import median3x3
-
-Matrix = Sequence[Sequence[int]]
+from ..terms import Term, constant, maximum, minimum, saturate, truncated
+from .filters import BYTES_OR_BITS, median3x3
 
 _BYTES = {"image": ("U8",)}
 _SHORT = Integer(*INTEGER_LIMITS["int16"])
@@ -23,27 +23,24 @@ _LARGEST_WINDOW = 9
 _FUNCTIONS = {"median": 0x16000, "min": 0x16001, "max": 0x16002}
 
 
-def _window(image: Data, matrix: Matrix, name: str) -> list[tuple[int, Term]]:
+def _window(image: Data, matrix: Matrix, origin: tuple[int, int], name: str) -> list[tuple[int, Term]]:
     """Each entry that is not 0, with the pixel under it."""
-    height, width = len(matrix), len(matrix[0])
-    if not (height % 2 and width % 2):
-        raise Misuse(f"{name} has {height} rows of {width}, but both must be odd", "add a row or a column of 0", name)
     if not any(map(any, matrix)):
         raise Misuse(f"{name} has nothing but 0", None, name)
     return [
         (entry, image[down, across])
-        for down, row in enumerate(matrix, -(height // 2))
-        for across, entry in enumerate(row, -(width // 2))
+        for down, row in enumerate(matrix, -origin[1])
+        for across, entry in enumerate(row, -origin[0])
         if entry
     ]
 
 
-def _filtered(image: Data, matrix: Matrix, format: str, term: Term) -> Data:
+def _filtered(image: Data, matrix: Matrix, origin: tuple[int, int], format: str, term: Term) -> Data:
     """An undefined border is as wide as the whole matrix makes it, zeros and all."""
-    (source,), made = image.planes, image.image(format, term, saturate)
-    down, across = len(matrix) // 2, len(matrix[0]) // 2
+    (source,), made, (left, top) = image.planes, image.image(format, term, saturate), origin
     if source.border.mode == "undefined":
-        made.planes[0].valid &= source.valid.moved(down, across) & source.valid.moved(-down, -across)
+        far_corner = source.valid.moved(top + 1 - len(matrix), left + 1 - len(matrix[0]))
+        made.planes[0].valid &= source.valid.moved(top, left) & far_corner
     return made
 
 
@@ -62,14 +59,16 @@ def convolve(image: Data, matrix: Matrix, scale: int, to: str) -> Data:
     """A true convolution: the matrix is turned by half a turn."""
     if scale.bit_count() != 1:
         raise Misuse(f"scale must be a power of two, not {scale}", None, "scale")
+    if not (len(matrix) % 2 and len(matrix[0]) % 2):
+        message = f"matrix has {len(matrix)} rows of {len(matrix[0])}, but both must be odd"
+        raise Misuse(message, "add a row or a column of 0", "matrix")
     alike = defaultdict(list)
-    for weight, pixel in _window(image, [row[::-1] for row in reversed(matrix)], "matrix"):
+    for weight, pixel in _window(image, [row[::-1] for row in reversed(matrix)], middle(matrix), "matrix"):
         alike[weight].append(pixel)
     total = constant(sum(sum(pixels) * weight for weight, pixels in alike.items()))
     # The quotient goes towards zero, which only a result that can be negative shows.
-    if to == "S16" and scale > 1:
-        total = select(total < 0, total + (scale - 1), total)
-    return _filtered(image, matrix, to, total // scale)
+    quotient = truncated(total, scale) if to == "S16" and scale > 1 else total // scale
+    return _filtered(image, matrix, middle(matrix), to, quotient)
 
 
 def _exchanges(count: int) -> Iterator[tuple[int, int]]:
@@ -96,21 +95,26 @@ def _median(pixels: list[Term]) -> Term:
     (
         vx_enum("function", _FUNCTIONS),
         vx_input(),
-        Argument("vx_matrix", "parameter", name="mask", holds="vx_uint8"),
+        Argument("vx_mask", "parameters"),
         vx_output(),
     ),
-    _BYTES,
-    {"function": Choice(_FUNCTIONS), "mask": ListOf(ListOf(Integer(0, 255), 1, _LARGEST_WINDOW), 1, _LARGEST_WINDOW)},
+    BYTES_OR_BITS,
+    {
+        "function": Choice(_FUNCTIONS),
+        "mask": ListOf(ListOf(Integer(0, 255), 1, _LARGEST_WINDOW), 1, _LARGEST_WINDOW, default=None),
+        "pattern": Choice(PATTERNS, default=None),
+        "size": ListOf(Integer(1, _LARGEST_WINDOW), 2, 2, default=None),
+        "origin": ListOf(Integer(0, _LARGEST_WINDOW - 1), 2, 2, default=None),
+    },
 )
-def non_linear_filter(image: Data, function: str, mask: Matrix) -> Data:
-    if {entry for row in mask for entry in row} - {0, 255}:
-        raise Misuse("mask may hold only 0 and 255", "write 255 for each pixel that counts", "mask")
-    pixels = [pixel for _, pixel in _window(image, mask, "mask")]
-    if function != "median":
-        return _filtered(image, mask, "U8", (minimum if function == "min" else maximum)(*pixels))
-    if len(pixels) == 9 and len(mask) == len(mask[0]) == 3:
+def non_linear_filter(image: Data, function: str, **shape: Any) -> Data:
+    """`size` and `origin` give columns first, as in OpenVX."""
+    mask = mask_of(**shape)
+    if function == "median" and mask == (patterned("box", 3, 3), (1, 1)):
         return median3x3(image)  # type: ignore[return-value]
-    return _filtered(image, mask, "U8", _median(pixels))
+    pixels = [pixel for _, pixel in _window(image, *mask, "mask")]
+    chosen = _median(pixels) if function == "median" else (minimum if function == "min" else maximum)(*pixels)
+    return _filtered(image, *mask, image.format, chosen)
 
 
 @kernel(
@@ -122,9 +126,9 @@ def non_linear_filter(image: Data, function: str, mask: Matrix) -> Data:
 def table_lookup(image: Data, table: tuple[int, ...]) -> Data:
     """In a table for S16, the entry for 0 is the middle one. A pixel beyond the table gets its nearest end."""
     (source,) = image.planes
-    if image.format == "U8" and (len(table) != 256 or not 0 <= min(table) <= max(table) <= 255):
+    if image.format == "U8" and (len(table) > 256 or not 0 <= min(table) <= max(table) <= 255):
         found = f"{len(table)} from {min(table)} to {max(table)}"
-        raise Misuse(f"a table for U8 has 256 entries from 0 to 255, and this has {found}", None, "table")
+        raise Misuse(f"a table for U8 has up to 256 entries from 0 to 255, and this has {found}", None, "table")
     dtype = source.layout.dtype
     (entries,) = sequential("tables.listed", [], [Layout(dtype, (len(table),))], Border(), values=table)
     pixel = entries.gather(0, image.pixel + (len(table) // 2 if image.format == "S16" else 0))

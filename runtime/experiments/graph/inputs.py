@@ -21,12 +21,14 @@ _MOTIONS = ((1, 2), (-2, -1))
 
 def noise(layout: Layout, random: np.random.Generator) -> NDArray[Any]:
     """Uniform over the format's range, as openvx-mark's inputs are."""
-    limits = np.iinfo(layout.dtype)
-    return random.integers(limits.min, limits.max, layout.shape, np.dtype(layout.dtype), endpoint=True)
+    return random.integers(*layout.limits, layout.shape, np.dtype(layout.dtype), endpoint=True)
 
 
 def quadrants(layout: Layout, random: np.random.Generator) -> NDArray[Any]:
     """Dark and bright noise. A deep chain of filters turns all plain noise into one grey, but not this."""
+    if layout.is_binary:
+        shades = layout._replace(is_binary=False)
+        return np.asarray(quadrants(shades, random) > noise(shades, random), layout.dtype)
     limits, (height, width) = np.iinfo(layout.dtype), layout.extents
     is_bright = (np.arange(height) >= height // 2)[:, None] == (np.arange(width) >= width // 2)
     pixels = noise(layout, random).reshape(height, width, layout.channels) // 4

@@ -75,10 +75,10 @@ def in_format(picture: Picture, image: Image) -> Any:
     """A format with one channel gets the luma. Black and white are the ends of its type's range."""
     planes = []
     for levels, layout in zip(_planes(picture, image.format), image.layouts, strict=True):
-        limits = np.iinfo(layout.dtype)
+        least, most = layout.limits
         # Single precision would round the top of a 32-bit range past its end.
-        span = (np.float64 if limits.bits > 16 else np.float32)(limits.max - limits.min)
-        planes.append((np.rint(np.clip(levels, 0, 1) * span) + limits.min).astype(layout.dtype, order="C"))
+        span = (np.float64 if most > 2**16 else np.float32)(most - least)
+        planes.append((np.rint(np.clip(levels, 0, 1) * span) + least).astype(layout.dtype, order="C"))
     return image.join(planes)
 
 

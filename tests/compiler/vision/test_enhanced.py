@@ -9,13 +9,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from openvx_cases import needs_library, outputs_of
 
 from specc.compiler.compiled_graph import check_graph, graph_at
-from specc.compiler.host import hog, lines
+from specc.compiler.host import hog, lines, products
 from specc.compiler.targets.engine import Unsupported
 from specc.compiler.targets.engines import get_engine
 from specc.compiler.vision.comparison import Reference
 from specc.compiler.vision.graph import by_name, flat
 from specc.runtime.experiments.graph.inputs import paint_inputs
 from specc.schema import SpecError
+from specc.schema.graph_inputs import NUMBER_FORMATS
 
 
 @pytest.fixture(scope="module")
@@ -208,7 +209,7 @@ def test_a_bad_declaration_is_refused(declared, message):
         ("tensor_table_lookup(i, table=[1])", "no tables"),
         ("tensor_matrix_multiply(x, x)", "6 ≠ 4"),
         ("tensor_matrix_multiply(x, y, x)", "the product is 4×3"),
-        ("bilateral_filter(q, sigma_space=1, sigma_values=1)", "two dimensions"),
+        ("bilateral_filter(q, sigma_space=1, sigma_values=1)", "up to 3 channels"),
         ("hog_cells(box3x3(a))", "leaves the edges of image undefined"),
         ("hog_features(a, magnitudes, bins)", "magnitudes must be int16 tensor 3×5"),
         ("hog_features(a, magnitudes, bins, cell_width=4, cell_height=4, num_bins=6)", "does not fit"),
@@ -218,3 +219,45 @@ def test_a_bad_declaration_is_refused(declared, message):
 def test_a_misuse_is_refused(call, message):
     with pytest.raises(SpecError, match=message):
         graph_of(call)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3])
+def test_the_bilateral_filter_weighs_a_pixels_channels_together(channels):
+    declared = {"t": {"format": "TENSOR_U8", "shape": ["height", "width", channels], "values": [90, 140]}}
+    spec = {"kind": "graph", "name": "case", "inputs": declared, "border": "replicate"}
+    graph = graph_at(spec | {"graph": "bilateral_filter(t, sigma_space=3, sigma_values=20)"}, {"width": 9, "height": 7})
+    inputs = paint_inputs(graph, {}, 3, 0)
+    windows = sliding_window_view(np.pad(inputs["t"] / 1, ((2, 2), (2, 2), (0, 0)), "edge"), (5, 5), (0, 1))
+    apart, far = np.abs(windows - windows[..., 2:3, 2:3]).sum(2, keepdims=True), np.hypot(*np.mgrid[-2:3, -2:3])
+    weights = np.exp(-(apart**2) / 800 - far**2 / 18) * (far <= 2)
+    wanted = (windows * weights).sum((3, 4)) / weights.sum((3, 4))
+    assert np.abs(Reference(graph, inputs).outputs["output"] - wanted).max() < 0.501
+    for engine in map(engine_named, ("halide", "opencv")):
+        if not engine.lacks(graph):
+            assert_agrees(engine, graph, inputs)
+
+
+@pytest.mark.parametrize(
+    ("formats", "values", "operation", "to", "wanted"),
+    [
+        (("FLOAT32", "INT8"), (-300.5, 100), "multiply", "INT8", -128),
+        (("FLOAT32", "INT8"), (-300.5, 100), "divide", "INT8", -3),
+        (("INT16", "UINT8"), (-300, 100), "add", "UINT8", 56),
+        (("SIZE", "UINT32"), (2**60, 3), "add", "SIZE", 2**60 + 3),
+    ],
+)
+def test_a_scalar_saturates_from_a_float_and_wraps_from_an_integer(formats, values, operation, to, wanted):
+    given = {
+        name: np.array(value, NUMBER_FORMATS[each].dtype)
+        for name, each, value in zip("ab", formats, values, strict=True)
+    }
+    program = f"scalar_operation(a, b, operation='{operation}', to='{to}')"
+    assert evaluated(dict(zip("ab", formats, strict=True)), program, **given)[1] == wanted
+
+
+@pytest.mark.parametrize("by_bits", [False, True])
+def test_template_distances_are_the_same_without_numba(by_bits, inputs):
+    sums = np.empty((2, 20, 34), np.uint32)
+    for function, own in zip((products.template_distances, products._distances_by_planes), sums, strict=True):
+        function(inputs["a"], inputs["patch"], own, by_bits)
+    np.testing.assert_array_equal(*sums)

@@ -5,24 +5,27 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from image_kernels import CASES, COLOUR, GEOMETRY, PYRAMIDS, RECORDING, WINDOWS, case_name, image_graph
+from image_kernels import BITS, CASES, COLOUR, GEOMETRY, PYRAMIDS, RECORDING, WINDOWS, case_name, image_graph
 from openvx_cases import outputs_of, seeded_inputs
 from scipy import ndimage
 
+from specc.compiler import compile_spec
 from specc.compiler.compiled_graph import graph_at
 from specc.compiler.targets.engines import get_engine
 from specc.compiler.vision.comparison import Reference
 from specc.compiler.vision.graph import by_name, flat
+from specc.runtime.experiments.graph.inputs import noise
 from specc.schema import SpecError
 
 SPECS = Path(__file__).parents[3] / "specs" / "openvx" / "kernels"
+SIGNED_ROUND_TRIP = "details, lowest = laplacian_pyramid(s, levels=2)\nlaplacian_reconstruct(details, lowest)"
 
 
 def reference_of(*case, **size):
     graph = image_graph(*case, **size)
     random = np.random.default_rng(3)
     layouts = [layout for value in graph.inputs for layout in value.type.layouts]
-    return Reference(graph, by_name(graph.inputs, [random.integers(0, 256, each.shape, "uint8") for each in layouts]))
+    return Reference(graph, by_name(graph.inputs, [noise(each, random) for each in layouts]))
 
 
 def result_of(program, border="replicate", **size):
@@ -63,6 +66,7 @@ def test_a_copy_of_the_input_or_a_blank_fails(case):
         (COLOUR[1::2], "constant", 2, 2),
         ([*GEOMETRY, *WINDOWS], "constant", 134, 10),
         ([*GEOMETRY[1::2], *PYRAMIDS], "replicate", 67, 9),
+        ([*BITS, SIGNED_ROUND_TRIP], "constant", 131, 9),
         ([GEOMETRY[3], PYRAMIDS[0], PYRAMIDS[3]], "constant", 1, 1),
     ],
 )
@@ -74,7 +78,7 @@ def test_halide_is_exact(programs, border, width, height):
 @pytest.mark.parametrize("engine", ["opencv", "torch:eager"])
 @pytest.mark.parametrize(("border", "width", "height"), [("constant", 36, 20), ("replicate", 37, 21)])
 def test_other_engines_keep_within_their_tolerance(engine, border, width, height):
-    programs = [*GEOMETRY, *WINDOWS, *PYRAMIDS, *COLOUR * (width % 2 == 0)]
+    programs = [*GEOMETRY, *WINDOWS, *PYRAMIDS, SIGNED_ROUND_TRIP, *BITS[::3], *COLOUR * (width % 2 == 0)]
     references = [reference_of(program, border, width=width, height=height) for program in programs]
     supported = [each for each in references if not get_engine(engine).lacks(each.graph)]
     assert len(supported) > 0.7 * len(references)
@@ -115,6 +119,25 @@ def test_no_valid_pixel_depends_on_the_border(program):
     assert comparison.compared > 0.2 * sum(each.size for each in flat(filled.outputs, reference.outputs))
 
 
+def test_a_signed_laplacian_level_is_what_the_specification_says():
+    reference = reference_of("details, lowest = laplacian_pyramid(s, levels=1)", width=37, height=21)
+    image, (detail,), lowest = reference.inputs["s"], reference.outputs["details"], reference.outputs["lowest"]
+    weights = np.outer(*[[1, 4, 6, 4, 1]] * 2) / 256
+    np.testing.assert_array_equal(lowest, np.trunc(ndimage.convolve(image / 1, weights, mode="nearest"))[::2, ::2])
+    spread = np.zeros(image.shape)
+    spread[::2, ::2] = lowest
+    wanted = (image - 4 * np.trunc(ndimage.convolve(spread, weights))).clip(-(2**15), 2**15 - 1)
+    np.testing.assert_array_equal(detail[2:-2, 2:-2], wanted[2:-2, 2:-2])
+
+
+def test_bits_go_in_as_booleans_or_as_bytes_of_0_and_1():
+    spec = {"kind": "graph", "name": "case", "inputs": {"m": "U1"}, "graph": "not_(m)"}
+    inverted, bits = compile_spec(spec, "numpy", sizes={"width": 2, "height": 1}).positive, np.array([[True, False]])
+    assert inverted(m=bits).tolist() == inverted(m=bits.astype(np.uint8)).tolist() == [[0, 1]]
+    with pytest.raises(ValueError, match="only 0 and 1, not 255"):
+        inverted(m=bits * np.uint8(255))
+
+
 def test_a_pyramid_may_keep_either_pixel_but_must_keep_to_it():
     reference = reference_of("half_scale_gaussian(a, kernel_size=1)")
     image = reference.inputs["a"]
@@ -139,9 +162,13 @@ def test_a_pyramid_can_be_an_input_at_any_size():
         ("channel_combine(a, b, to='RGB')", "takes 3 or 4 inputs"),
         ("convolve(a, matrix=[[1, 2, 3], [1, 2, 3], [1, 2, 3, 4]])", "matrix must be a list of 3 to 9"),
         ("convolve(a, matrix=[[1, 2, 3], [1, 2, 3], [1, 2, 3]], scale=9)", "power of two"),
-        ("non_linear_filter(a, function='min', mask=[[255, 255]])", "both must be odd"),
+        ("convolve(a, matrix=[[1, 2, 3, 4], [1, 2, 3, 4], [1, 2, 3, 4]])", "both must be odd"),
+        ("non_linear_filter(a, function='min', mask=[[255, 255]], origin=[0, 1])", "row 1, outside a mask"),
+        ("non_linear_filter(a, function='min', size=[3, 3])", "either mask, or pattern and size"),
+        ("and_(a, m)", "U8 and U1, but must be alike"),
+        ("box3x3(m)", "must be U8, not U1"),
         ("non_linear_filter(a, function='min', mask=[[1]])", "only 0 and 255"),
-        ("table_lookup(a, table=[1, 2])", "has 256 entries"),
+        ("table_lookup(a, table=[1, 256])", "up to 256 entries from 0 to 255"),
         ("scale_image(a)", "either factor, or width and height"),
         ("scale_image(a, factor=0.01)", "the result would be U8 0×0"),
         ("warp_perspective(a, matrix=[[1, 0, -0.1], [0, 1, 0], [0, 0, 1]])", "to infinity"),
