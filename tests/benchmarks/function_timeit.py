@@ -1,4 +1,4 @@
-"""specc's times against `timeit`'s, taken in a plain process straight afterwards.
+"""specc's times against `timeit`'s, taken in a plain process straight afterwards, and then in another.
 
     python tests/benchmarks/function_timeit.py [FOLDER...]
 
@@ -58,29 +58,31 @@ def both_times(folder):
     with tempfile.TemporaryDirectory() as output:
         command = [sys.executable, "-m", "specc.runtime.cli", "run", folder, "-o", output, "--run-only", "--json"]
         results = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["results"]
-    with ProcessPoolExecutor(1, get_context("spawn")) as fresh_process:
-        plain = fresh_process.submit(by_timeit, folder).result()
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh_processes:
+        plain, again = fresh_processes.map(by_timeit, [folder] * 2)
     for result in results:
         for name, samples in result["samples"].items():
             point = *result["case"]["category"], result["case"]["x"], name
-            yield point, median(samples), plain[point]
+            yield point, median(samples), plain[point], again[point]
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "bench.yaml").write_text(EMPTY_SPEC)
         Path(folder, "empty.py").write_text(EMPTY_CODE)
-        for (count, _), own, plain in both_times(Path(folder)):
+        for (count, _), own, plain, _ in both_times(Path(folder)):
             print(f"empty function of {count} arguments: {own * 1e9:.0f} ns, timeit {plain * 1e9:.0f} ns")
-    ratios = []
+    ratios = {"specc": [], "timeit again": []}
     for folder in map(Path, sys.argv[1:]):
-        for point, own, plain in both_times(folder):
-            ratios.append(own / plain)
+        for point, own, plain, again in both_times(folder):
+            ratios["specc"].append(own / plain)
+            ratios["timeit again"].append(again / plain)
             if abs(own / plain - 1) > 0.1:
-                print(folder.name, *point, f"{own:.3g} s, timeit {plain:.3g} s")
-    if ratios:
-        close = sum(abs(ratio - 1) <= 0.1 for ratio in ratios)
-        print(f"{close} of {len(ratios)} medians within 10%, median ratio {median(ratios):.3f}")
+                print(folder.name, *point, f"{own:.3g} s, timeit {plain:.3g} and {again:.3g} s")
+    for name, own in ratios.items():
+        if own:
+            close = sum(abs(ratio - 1) <= 0.1 for ratio in own)
+            print(f"{name}: {close} of {len(own)} medians within 10% of timeit's, median ratio {median(own):.3f}")
 
 
 if __name__ == "__main__":

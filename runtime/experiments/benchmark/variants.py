@@ -7,7 +7,7 @@ from functools import partial
 from specc.schema import Implementation
 
 from ...errors import CaseFailure
-from ...measure.timer import SLOW_CALL
+from ...measure.timer import SHORTEST_SAMPLE
 from ...results.model import VariantRecord
 from ..interface import Accuracy
 from .arguments import Arguments, InputSet
@@ -45,7 +45,7 @@ class FunctionVariant:
             return partial(self._first_call, self._bound(self._first_arguments))
         arguments = self._inputs.fresh() if self.record.changes_inputs else self._inputs.shared()
         call = self._finishing(arguments)
-        # A slow call is not made once more just to be checked.
+        # A call that is a sample by itself is not made once more just to be checked.
         return partial(self._keep, call, arguments) if self._is_slow and not self._is_checked_again else call
 
     def _finishing(self, arguments: Arguments) -> Callable[[], object]:
@@ -62,7 +62,7 @@ class FunctionVariant:
     def _first_call(self, call: Callable[[], object]) -> object:
         start = time.perf_counter()
         output = call()
-        self._is_slow = time.perf_counter() - start > SLOW_CALL
+        self._is_slow = time.perf_counter() - start > SHORTEST_SAMPLE
         self._wait = waiter_for(output, self._uses_gpu)
         return output if self._wait is None else self._wait(output)
 
