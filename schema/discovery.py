@@ -41,7 +41,7 @@ def find_specs(
     specs under the root whose id holds it. Raises SpecError.
     """
     root = root or _default_root()
-    paths = paths or [os.path.relpath(root)]
+    paths = paths or [_from_here(root)]
     excluded = {_real(folder) for folder in exclude}
     faults: list[Fault] = []
     found: dict[Path, SpecFile] = {}
@@ -72,10 +72,15 @@ def _default_root() -> Path:
     return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
 
 
+def _from_here(folder: Path) -> str:
+    # No relative path leads to another drive of Windows.
+    return os.path.relpath(folder) if folder.absolute().anchor == Path.cwd().anchor else str(folder)
+
+
 def _specs(typed: str, root: Path, excluded: set[Path], substrings: bool) -> list[SpecFile]:
     path = Path(typed)
     if not typed or not path.exists():
-        under_root = _specs(os.path.relpath(root), root, excluded, False) if substrings and typed else []
+        under_root = _specs(_from_here(root), root, excluded, False) if substrings and typed else []
         if selected := [spec for spec in under_root if typed in spec.id]:
             return selected
         neighbours = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []

@@ -17,13 +17,17 @@ _KIND = click.Choice(list(KINDS), case_sensitive=False)
 
 
 @click.command()
-@click.argument("kind", type=_KIND, required=False)
+@click.argument("kind", type=click.Choice([*KINDS, "result"], case_sensitive=False), required=False)
 def schema(kind: str | None) -> None:
-    """Print the JSON Schema of specs, or of one kind."""
+    """Print the JSON Schema of specs, of one kind, or of a stored result."""
     click.echo(_schema_text(kind))
 
 
 def _schema_text(kind: str | None) -> str:
+    if kind == "result":
+        from ..results.schema import result_schema
+
+        return json.dumps(result_schema(), indent=2)
     if kind:
         return json.dumps(json_schema(kind), indent=2)
     kinds = [dict(json_schema(each)) for each in KINDS]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import BadCall
+from .completion import complete_frameworks, complete_paths, complete_slurm_keys
 from .graph_options import graph_options
 from .inline import formula_option
 from .options import (
@@ -35,13 +36,14 @@ PRINTED_FIELDS = (
 
 
 @click.command()
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", shell_complete=complete_paths)
 @formula_option
 @click.option(
     "--framework",
     "frameworks",
     multiple=True,
     callback=parse_frameworks,
+    shell_complete=complete_frameworks,
     metavar="F[:MODE],...",
     help="The frameworks to test; `specc list` shows them.  [default: numpy; halide for graphs]",
 )
@@ -120,6 +122,7 @@ PRINTED_FIELDS = (
     "--slurm",
     multiple=True,
     metavar="KEY=VALUE",
+    shell_complete=complete_slurm_keys,
     help="For the jobs, such as partition, account, time, gpus or setup. Give it again for each.",
 )
 @click.option("--no-wait", is_flag=True, help="Exit once the jobs are submitted; `specc status` follows them.")

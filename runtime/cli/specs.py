@@ -9,6 +9,7 @@ import click
 from specc.schema import ExpressionSpec, SpecFile, find_specs, read_spec
 
 from ..errors import BadCall
+from .completion import complete_frameworks, complete_paths
 from .errors import for_every
 from .graph_options import resolution_option
 from .inline import formula_option, inline_spec
@@ -24,7 +25,7 @@ from .options import (
 
 
 @click.command()
-@click.argument("paths", nargs=-1, metavar="PATH...")
+@click.argument("paths", nargs=-1, metavar="PATH...", shell_complete=complete_paths)
 @root_option
 def validate(paths: tuple[str, ...], root: Path | None) -> None:
     """Check specs without running any of their code."""
@@ -41,7 +42,7 @@ def validate(paths: tuple[str, ...], root: Path | None) -> None:
 
 
 @click.command("list")
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", shell_complete=complete_paths)
 @root_option
 def list_(paths: tuple[str, ...], root: Path | None) -> None:
     """Show specs (the built-in ones by default), frameworks and devices."""
@@ -67,13 +68,14 @@ def list_(paths: tuple[str, ...], root: Path | None) -> None:
 
 
 @click.command()
-@click.argument("arguments", nargs=-1, metavar="SPEC")
+@click.argument("arguments", nargs=-1, metavar="SPEC", shell_complete=complete_paths)
 @formula_option
 @click.option(
     "--framework",
     "frameworks",
     multiple=True,
     callback=parse_frameworks,
+    shell_complete=complete_frameworks,
     metavar="F",
     help="[default: numpy]",
 )

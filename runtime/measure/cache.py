@@ -51,6 +51,6 @@ def _buffer() -> NDArray[np.uint8]:
 def _largest_cache() -> int:
     files = Path("/sys/devices/system/cpu/cpu0/cache").glob("index*/size")
     try:
-        return max(int(file.read_text().strip().removesuffix("K")) * 1024 for file in files)
+        return max(int(file.read_text("utf-8", "replace").strip().removesuffix("K")) * 1024 for file in files)
     except (OSError, ValueError):
         return ASSUMED_CACHE_BYTES

@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from typing import IO, Any, cast
 
 import psutil
@@ -29,6 +29,11 @@ def _undertaker(group: int) -> "subprocess.Popen[bytes] | None":
     command = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group}"]
     quiet = subprocess.DEVNULL
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
+
+
+def _resume(process: psutil.Process) -> None:
+    with suppress(psutil.Error):
+        process.resume()
 
 
 class Worker:
@@ -74,13 +79,14 @@ class Worker:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        with suppress(psutil.Error):
-            psutil.Process(self._process.pid).suspend()
-        try:
-            yield
-        finally:
+        with ExitStack() as stack:
             with suppress(psutil.Error):
-                psutil.Process(self._process.pid).resume()
+                worker = psutil.Process(self._process.pid)
+                # On Windows, a virtual environment's python only launches the real one.
+                for process in (worker, *(worker.children() if os.name == "nt" else ())):
+                    process.suspend()
+                    stack.callback(_resume, process)
+            yield
 
     def close(self) -> None:
         """Ends the worker and whatever it started. An idle one may first tidy up."""

@@ -23,7 +23,7 @@ def seconds_queued() -> float:
     nanoseconds = 0
     for path in Path("/proc/self/task").glob("*/schedstat"):
         with suppress(OSError, ValueError, IndexError):
-            nanoseconds += int(path.read_text().split()[1])
+            nanoseconds += int(path.read_text("utf-8", "replace").split()[1])
     return nanoseconds / 1e9
 
 

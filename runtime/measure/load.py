@@ -1,5 +1,6 @@
 """Whether other programs were using the machine while a case was measured."""
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,10 +15,13 @@ SHORTEST_STRETCH = 1.0
 
 def others_seconds() -> float:
     """The processor time that everything but this process and its workers has used, the host's other guests too."""
+    if os.name == "nt":
+        return 0.0  # Windows forgets the time of a worker that has ended, which would count as another program's.
     times = psutil.cpu_times()
     seconds = sum(getattr(times, state, 0.0) for state in ("user", "nice", "system", "steal"))
-    runner = psutil.Process()
-    for process in (runner, *runner.children(recursive=True)):
+    # Unlike psutil, it counts the workers that have ended on macOS too.
+    seconds -= sum(os.times()[:4])
+    for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             own = process.cpu_times()
             seconds -= own.user + own.system + own.children_user + own.children_system

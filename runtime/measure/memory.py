@@ -143,7 +143,7 @@ def _returning_freed_pages() -> Iterator[None]:
 
 
 def _reset_high_water_mark() -> None:
-    Path("/proc/self/clear_refs").write_text("5")
+    Path("/proc/self/clear_refs").write_bytes(b"5")
 
 
 def _can_reset_high_water_mark() -> bool:
@@ -162,5 +162,7 @@ def _resident_bytes(trim: bool) -> int:
 
 
 def _status_bytes(name: str) -> int:
-    (kilobytes,) = re.findall(rf"^{name}:\s*(\d+) kB", Path("/proc/self/status").read_text(), re.MULTILINE)
+    (kilobytes,) = re.findall(
+        rf"^{name}:\s*(\d+) kB", Path("/proc/self/status").read_text("utf-8", "replace"), re.MULTILINE
+    )
     return int(kilobytes) * 1024

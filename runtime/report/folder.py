@@ -20,6 +20,7 @@ LEDGER = ".rendered"
 _RENAMED = "renamed"
 _TAKEN_AT_THE_TOP = frozenset({"runs", _RENAMED, INDEX, GLOSSARY, MARKDOWN, CSV, PLOTLY, LEDGER})
 _NO_FOLDER_NAMES = frozenset({"", ".", "..", SPEC_PAGE, SPEC_JSON})
+_REFUSED_BY_WINDOWS = re.compile(r'.*[<>:"|?*].*|.*[. ]|(con|prn|aux|nul|com\d|lpt\d) *(\..*)?')
 _LONGEST_NAME, _LONGEST_ID = 255, 1000
 
 
@@ -32,6 +33,7 @@ def spec_folder(spec: str) -> str:
         and "\\" not in spec
         and parts[0] not in _TAKEN_AT_THE_TOP
         and _NO_FOLDER_NAMES.isdisjoint(parts)
+        and not (os.name == "nt" and any(map(_REFUSED_BY_WINDOWS.fullmatch, parts)))
         and max(len(part.encode()) for part in parts) <= _LONGEST_NAME
         and len(spec.encode()) <= _LONGEST_ID
     ):

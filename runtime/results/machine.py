@@ -54,10 +54,10 @@ def available_memory() -> int:
     """Bytes that can be had without swapping, or passing the limit of a container or a cluster job."""
     free = psutil.virtual_memory().available
     with suppress(OSError, ValueError):
-        group = Path(Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip())
+        group = Path(Path("/proc/self/cgroup").read_text("utf-8", "replace").rpartition("0::/")[2].strip())
         for folder in (group, *group.parents):
             with suppress(OSError, ValueError):
-                limit = int(Path("/sys/fs/cgroup", folder, "memory.max").read_text())
+                limit = int(Path("/sys/fs/cgroup", folder, "memory.max").read_text("utf-8", "replace"))
                 free = min(free, limit - psutil.Process().memory_info().rss)
     return free
 
@@ -91,7 +91,7 @@ def _gpu_models() -> list[str]:
 
 def _processor() -> str:
     try:
-        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        lines = Path("/proc/cpuinfo").read_text("utf-8", "replace").splitlines()
     except OSError:
         lines = []
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))

@@ -20,7 +20,8 @@ from .model import FORMAT, Result
 def write_atomically(path: Path, text: str) -> None:
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
-        partial.write_text(text, encoding="utf-8", errors="replace")
+        # As bytes, since Windows would change the line ends that a report's digest covers.
+        partial.write_bytes(text.encode(errors="replace"))
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -39,7 +39,7 @@ def specc(tmp_path):
             cwd=tmp_path,
             env={**os.environ, **environment},
             capture_output=True,
-            encoding="utf-8",
+            encoding=environment.get("PYTHONIOENCODING", "utf-8"),
         )
         assert "Traceback" not in done.stderr
         assert done.returncode == status, done.stderr

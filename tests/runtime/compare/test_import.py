@@ -2,7 +2,10 @@
 
 import json
 
+import jsonschema
 import pytest
+
+from specc.runtime.results.schema import result_schema
 
 LAAB = """\
 Architecture:   x86_64
@@ -77,10 +80,13 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def imported(cli, write):
+def imported(cli, write, stored):
     def run(content, *flags, name="input"):
         document = json.loads(cli("import", write(content, name), "--json", *flags).stdout)
         assert all(result["imported"] and not result["checked"] for result in document["results"])
+        assert len(stored()) >= len(document["results"])
+        for result in stored():
+            jsonschema.validate(result, result_schema())
         return document["results"], {score["name"]: score["value"] for score in document["scores"]}
 
     return run
