@@ -91,8 +91,9 @@ class Bench:
     def describe(self, variant: str) -> dict[str, Any]:
         station = self._stations[variant]
         record = station.variant.record
-        crowded = [CROWDED] if station.crowd.mostly_crowded else []
-        return asdict(replace(record, caveats=[*record.caveats, *crowded], crowded=bool(crowded)))
+        if waited := station.crowd.waited:
+            record = replace(record, caveats=[*record.caveats, CROWDED], crowded=True, waited=waited)
+        return asdict(record)
 
     def first_call(self, variant: str) -> float:
         station = self._stations[variant]

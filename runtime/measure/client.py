@@ -2,6 +2,7 @@
 
 import os
 import queue
+import re
 import signal
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from . import protocol
 
 SECONDS_TO_EXIT = 5.0
 SECONDS_FOR_OWN_SIGNAL = 1.0
-LOG_TAIL_BYTES = 1200
+LOG_BYTES_TO_READ, LAST_WORDS_LENGTH = 100_000, 1600
 
 
 def _undertaker(group: int) -> "subprocess.Popen[bytes] | None":
@@ -120,8 +121,10 @@ class Worker:
         if self._process.returncode == -signal.SIGTERM:
             # A scheduler ends a job's processes one by one, and that is no crash of the case.
             time.sleep(SECONDS_FOR_OWN_SIGNAL)
-        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_TAIL_BYTES))
-        last_words = self._log.read().decode(errors="replace").strip()
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_BYTES_TO_READ))
+        # Python ends its report of a crash with this list, which is longer than the traceback.
+        log = re.sub(r"^Extension modules: .*", "", self._log.read().decode(errors="replace"), flags=re.MULTILINE)
+        last_words = log.strip()[-LAST_WORDS_LENGTH:]
         self.close()
         message = f"the worker {_ending(self._process.returncode)}"
         if variant:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from statistics import median_high
 
 from .timer import Clock
 
@@ -34,19 +35,20 @@ class CrowdWatch:
         self._queued = queued
         self._clock = clock
         self._seconds_left = SECONDS_TO_REPEAT
-        self._kept: list[bool] = []
+        self._shares: list[float] = []
 
     @property
-    def mostly_crowded(self) -> bool:
-        return 2 * sum(self._kept) >= len(self._kept) > 0
+    def waited(self) -> float | None:
+        """The share of the middle sample that threads waited for. None unless that is crowded."""
+        return share if self._shares and (share := median_high(self._shares)) > CROWDED_SHARE else None
 
     def sample(self, take: Callable[[], Sample]) -> Sample:
         while True:
             queued, start = self._queued(), self._clock()
             sample = take()
             spent = self._clock() - start
-            crowded = self._queued() - queued > CROWDED_SHARE * spent
-            if not crowded or spent > self._seconds_left:
-                self._kept.append(crowded)
+            share = (self._queued() - queued) / spent if spent else 0.0
+            if share <= CROWDED_SHARE or spent > self._seconds_left:
+                self._shares.append(share)
                 return sample
             self._seconds_left -= spent

@@ -124,7 +124,7 @@ class Heat:
                 records[name].peak_memory = None if self._share.worker else measurement.peak_memory(name)
                 learnt = measurement.described(name)
                 records[name].changes_inputs, records[name].caveats = learnt.changes_inputs, learnt.caveats
-                records[name].crowded = learnt.crowded
+                records[name].crowded, records[name].waited = learnt.crowded, learnt.waited
         return rounds
 
     def _checked(self, measurement: Measurement, standing: Standing, rival: Rival) -> VariantRecord:

@@ -46,6 +46,7 @@ class Tally:
             if (first := self.records.setdefault(name, record)) is not record:
                 first.changes_inputs |= record.changes_inputs
                 first.crowded |= record.crowded
+                first.waited = max(first.waited or 0, record.waited or 0) or None
                 first.caveats = list(dict.fromkeys([*first.caveats, *record.caveats]))
                 for reading, values in record.readings.items():
                     first.readings.setdefault(reading, []).extend(values)

@@ -55,7 +55,14 @@ class History:
 
 def shown_results(results: Sequence[Result]) -> list[Result]:
     """The newest result of each key on each machine. Both lists are oldest first."""
-    newest = {_series(result): result for result in results}
+    newest: dict[Hashable, Result] = {}
+    for result in results:
+        earlier = newest.setdefault(key := _series(result), result)
+        # A run without `-r gpu` says nothing new of what needs one.
+        if not (
+            result.status == "skipped" and earlier.status == "ok" and spec_version(earlier) == spec_version(result)
+        ):
+            newest[key] = result
     latest = {(result.spec, result.provenance.machine): result for result in results}
 
     def is_overruled(result: Result) -> bool:

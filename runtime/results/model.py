@@ -108,12 +108,14 @@ class VariantRecord:
     first_call: float | None = None
     calls_per_sample: int | None = None
     peak_memory: int | None = None
-    # Of a function benchmark's implementation. It is checked by `validator`, `baseline`, `output_alone` or nothing.
+    # Of a function benchmark's implementation. It is checked by `validator` or `baseline`, in part, or not at all.
     description: str = ""
     checked_by: str | None = None
     changes_inputs: bool = False
     # In some worker its threads mostly had to wait for a core, which makes a time steady and too long.
     crowded: bool = False
+    # How long they waited, together, as a share of a sample in the worst such worker.
+    waited: float | None = None
     caveats: list[str] = field(default_factory=list)
     # Phase times in seconds and counters, one value for each sample.
     readings: dict[str, list[float]] = field(default_factory=dict)

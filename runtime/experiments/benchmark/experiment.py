@@ -10,11 +10,9 @@ from ...results.machine import usable_cores
 from ...results.model import About, Settings, VariantRecord
 from ..interface import Case, Explanation, Options
 from ..series import Rival
+from .doubts import why_unchecked
 from .scoring import SpeedupJudge
 from .sources import shown_source, survey_sources
-
-# As `checked_by`: its output is the baseline's, but it does not change its arguments as the baseline does.
-OUTPUT_ALONE = "output_alone"
 
 
 class BenchmarkExperiment:
@@ -90,16 +88,4 @@ class BenchmarkExperiment:
         return SpeedupJudge(self.spec.baseline, case.case)
 
     def why_unchecked(self, name: str, passed: Mapping[str, VariantRecord]) -> str | None:
-        checked_by = [passed[name].checked_by]
-        if name == self.spec.baseline:
-            checked_by = [record.checked_by for record in passed.values()]
-        if set(checked_by) - {None, OUTPUT_ALONE}:
-            return None
-        if OUTPUT_ALONE in checked_by:
-            return (
-                "the outputs agree, but not what the baseline leaves in its arguments. "
-                "If that is part of the answer, return it; if it is scratch, add a validator"
-            )
-        if name != self.spec.baseline:
-            return "there is no validator, and no output of the baseline to compare with"
-        return "there is no validator, and no other implementation's output agreed with it"
+        return why_unchecked(name, self.spec.baseline, passed)

@@ -16,7 +16,7 @@ from .arguments import InputSet
 from .generator import Inputs
 from .loading import load_function, open_to_imports
 from .referee import Referee
-from .sources import survey_sources
+from .sources import digest_of_own_package, survey_sources
 from .variants import FunctionVariant
 
 # These generate the machine code of the library that brings them.
@@ -71,11 +71,13 @@ def session_of(case: Case) -> Session:
 def _versions(libraries: frozenset[str]) -> dict[str, str]:
     versions = {}
     for name in sorted({*libraries, *(_COMPILERS[name] for name in libraries & _COMPILERS.keys())}):
-        if find_spec(name) is None:
+        if (found := find_spec(name)) is None:
             continue
         try:
             versions[name] = metadata.version(name)
         except metadata.PackageNotFoundError:
             # This reads the files of every package, so it is the second choice.
             versions |= {owner: metadata.version(owner) for owner in metadata.packages_distributions().get(name, ())}
+        if code := digest_of_own_package(found):
+            versions[name] = f"{versions.get(name, '')}+{code:.12}"
     return versions

@@ -6,8 +6,9 @@ strided view that became contiguous would time something else.
 
 import io
 import pickle
+import sys
 import types
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,22 +29,27 @@ def _is_plain_array(value: object) -> bool:
     return type(value) is np.ndarray and not value.dtype.hasobject and value.size > 0
 
 
+def _is_jax_array(value: object) -> bool:
+    """Nothing can change its values, but a call that it is donated to deletes it."""
+    return bool(jax := sys.modules.get("jax")) and isinstance(value, getattr(jax, "Array", ()))
+
+
 def _is_immutable(value: object) -> bool:
-    """Code, with what Numba and JAX have compiled, and JAX's arrays."""
+    """Code, with what Numba and JAX have compiled, and sentinels."""
     library = type(value).__module__.partition(".")[0]
-    return isinstance(value, _CODE) or library in ("jax", "jaxlib") or (library == "numba" and callable(value))
+    is_compiled = library in ("jax", "jaxlib") or (library == "numba" and callable(value))
+    return isinstance(value, _CODE) or is_compiled or type(value) is object
 
 
 class _Pickler(pickle.Pickler):
-    def __init__(self, stream: io.BytesIO, shared: Collection[int]) -> None:
+    def __init__(self, stream: io.BytesIO) -> None:
         super().__init__(stream, pickle.HIGHEST_PROTOCOL)
         self.aside: list[Any] = []
-        self._shared = shared
 
     def reducer_override(self, value: Any) -> Any:
         if type(value).__module__ == "numba.typed.typedlist" and len(value):
             return type(value), (list(value),)
-        if value is _set_aside or not (id(value) in self._shared or _is_plain_array(value) or _is_immutable(value)):
+        if value is _set_aside or not (_is_plain_array(value) or _is_immutable(value)):
             return NotImplemented
         self.aside.append(value)
         return _set_aside, (len(self.aside) - 1,)
@@ -62,31 +68,30 @@ class _Unpickler(pickle.Unpickler):
 class Snapshot:
     """It refers to the value's arrays, so the value itself must be left alone."""
 
-    def __init__(self, value: object, shared: Collection[int] = ()) -> None:
-        """Objects whose id is in `shared` are not copied."""
+    def __init__(self, value: object) -> None:
         stream = io.BytesIO()
-        pickler = _Pickler(stream, shared)
+        pickler = _Pickler(stream)
         pickler.dump(value)
         self._pickled, self._aside = stream.getvalue(), pickler.aside
-        self._shared = shared
 
     def copy(self) -> Any:
         arrays = _copy_arrays([value for value in self._aside if _is_plain_array(value)])
+        arrays |= {id(value): value.copy() for value in self._aside if _is_jax_array(value)}
         return _Unpickler(self._pickled, [arrays.get(id(value), value) for value in self._aside]).load()
 
     def watch(self, copy: object) -> "Snapshot":
         """What a fresh copy must keep matching. Its pickle may differ from the original's, as in a set's order."""
-        watched = Snapshot(copy, self._shared)
-        if len(watched._aside) == len(self._aside) and all(map(_same, watched._aside, self._aside)):
-            watched._aside = self._aside
-        else:
-            arrays = _copy_arrays([value for value in watched._aside if _is_plain_array(value)])
-            watched._aside = [arrays.get(id(value), value) for value in watched._aside]
+        watched = Snapshot(copy)
+        own, originals = ([value for value in each._aside if _is_plain_array(value)] for each in (watched, self))
+        # The originals save a third copy, if they are met in the same order.
+        in_order = len(own) == len(originals) and all(map(_same, own, originals))
+        arrays = dict(zip(map(id, own), originals, strict=True)) if in_order else _copy_arrays(own)
+        watched._aside = [arrays.get(id(value), value) for value in watched._aside]
         return watched
 
     def matches(self, value: object) -> bool:
         try:
-            now = Snapshot(value, self._shared)
+            now = Snapshot(value)
         except Exception:
             return False
         return now._pickled == self._pickled and all(map(_same, now._aside, self._aside))
@@ -107,8 +112,8 @@ def can_copy(value: object) -> bool:
 def _same(one: Any, other: Any) -> bool:
     """Bit for bit, so that NaN equals itself and 0.0 is not -0.0."""
     if not (_is_plain_array(one) and _is_plain_array(other)):
-        return one is other
-    if (one.shape, one.dtype, one.strides) != (other.shape, other.dtype, other.strides):
+        return one is other and not (_is_jax_array(one) and one.is_deleted())
+    if len({(each.shape, each.dtype, each.strides, each.flags.writeable) for each in (one, other)}) > 1:
         return False
     if one.itemsize not in (1, 2, 4, 8):
         return bool(one.tobytes() == other.tobytes())

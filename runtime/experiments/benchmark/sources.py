@@ -8,13 +8,15 @@ import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
 from specc.schema import BenchmarkSpec, FunctionName, Implementation
 
 from ...results.machine import digest_files
+
+_CODE_SUFFIXES = (".py", ".so", ".pyd", ".dylib", ".dll")
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,14 @@ def survey_sources(path: Path, spec: BenchmarkSpec) -> Sources:
     return Sources(
         digest_files(code), digest_files([*code, *sorted(data)]), frozenset(libraries - sys.stdlib_module_names)
     )
+
+
+def digest_of_own_package(found: ModuleSpec) -> str | None:
+    """Of one that is imported from where it is being written, whose version says nothing of its code."""
+    places = [Path(place) for place in found.submodule_search_locations or ([found.origin] if found.origin else [])]
+    own = [place for place in places if not {"site-packages", "dist-packages"} & set(place.parts)]
+    files = (file for place in own for file in (place, *place.rglob("*")) if file.suffix in _CODE_SUFFIXES)
+    return digest_files(code) if (code := sorted(filter(_is_readable, files))) else None
 
 
 def _imported(node: ast.AST) -> Iterator[tuple[str, int]]:

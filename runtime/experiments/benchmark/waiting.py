@@ -1,9 +1,11 @@
 """Results that are still being computed when a call returns. Only libraries that the benchmark loaded are asked."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import fields, is_dataclass
+from functools import cache
+from io import IOBase
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,22 +13,40 @@ Waiter = Callable[[Any], Any]
 
 _DEEPEST = 8
 _FINISHED = (int, float, complex, str, bytes)
+# Their arrays hold values, or are waited for in their own way. Anything else with `__array__` may only compute then.
+_EAGER_LIBRARIES = frozenset(
+    {
+        "PIL",
+        "cudf",
+        "cupy",
+        "jax",
+        "jaxlib",
+        "numba",
+        "numpy",
+        "pandas",
+        "polars",
+        "pyarrow",
+        "tensorflow",
+        "torch",
+        "xarray",
+    }
+)
 
 
 def waiter_for(output: object, uses_gpu: bool) -> Waiter | None:
     """What finishes outputs like this one and returns them. None if they are finished, so they pay for no waiting."""
     leaves = _leaves(output)
-    is_lazy = any(isinstance(leaf, Future | Iterator) for leaf in leaves)
-    blocks = any(hasattr(leaf, "block_until_ready") for leaf in leaves)
+    is_lazy = any(map(_is_pending, leaves))
+    blocks = any(map(_blocker, leaves))
     synchronisers = _gpu_synchronisers() if uses_gpu or any(map(_is_on_gpu, leaves)) else []
     if not blocks and not synchronisers:
-        return _forced if is_lazy else None
+        return forced if is_lazy else None
 
     def wait(output: Any) -> Any:
-        output = _forced(output) if is_lazy else output
+        output = forced(output) if is_lazy else output
         if blocks:
             for leaf in _leaves(output):
-                if block := getattr(leaf, "block_until_ready", None):
+                if block := _blocker(leaf):
                     block()
         for synchronise in synchronisers:
             synchronise()
@@ -35,29 +55,59 @@ def waiter_for(output: object, uses_gpu: bool) -> Waiter | None:
     return wait
 
 
-def _forced(value: Any, depth: int = _DEEPEST) -> Any:
-    """With each future replaced by its result, and each iterator by one over its finished items."""
+def _is_pending(value: object) -> bool:
+    return isinstance(value, Future | Coroutine | Iterator) and not isinstance(value, IOBase)
+
+
+def _blocker(value: Any) -> Callable[[], object] | None:
+    kind: type = type(value)
+    if isinstance(value, type):
+        return None
+    if hasattr(value, "block_until_ready"):
+        return value.block_until_ready  # type: ignore[no-any-return]
+    if hasattr(kind, "__dask_graph__") and value.__dask_graph__() is not None:
+        return value.compute  # type: ignore[no-any-return]
+    return value.__array__ if _may_compute_on_conversion(kind) else None
+
+
+@cache
+def _may_compute_on_conversion(kind: type) -> bool:
+    libraries = {base.__module__.partition(".")[0] for base in kind.__mro__}
+    return hasattr(kind, "__array__") and libraries.isdisjoint(_EAGER_LIBRARIES)
+
+
+@cache
+def _event_loop() -> Any:
+    import asyncio
+
+    return asyncio.new_event_loop()
+
+
+def forced(value: Any, depth: int = _DEEPEST) -> Any:
+    """With each future and coroutine replaced by its result, and each iterator by one over its finished items."""
     if isinstance(value, Future):
         return value.result()
-    if isinstance(value, Iterator):
+    if isinstance(value, Coroutine):
+        return _event_loop().run_until_complete(value)
+    if _is_pending(value):
         return iter(list(value))
     if depth and type(value) in (tuple, list):
-        return type(value)(_forced(item, depth - 1) for item in value)
+        return type(value)(forced(item, depth - 1) for item in value)
     if depth and type(value) is dict:
-        return {key: _forced(item, depth - 1) for key, item in value.items()}
+        return {key: forced(item, depth - 1) for key, item in value.items()}
     return value
 
 
 def wait_for_inputs(arguments: tuple[Any, ...]) -> None:
-    """An iterator among them is the implementation's to consume."""
-    finished = [leaf for leaf in _leaves(arguments) if not isinstance(leaf, Future | Iterator)]
-    if wait := waiter_for(finished, uses_gpu=False):
-        wait(finished)
+    """What is lazy among them is the implementation's to compute."""
+    begun = [leaf for leaf in _leaves(arguments) if hasattr(leaf, "block_until_ready") or _is_on_gpu(leaf)]
+    if wait := waiter_for(begun, uses_gpu=False):
+        wait(begun)
 
 
 def _leaves(value: Any, depth: int = _DEEPEST) -> list[Any]:
     parts: Any
-    if not depth or hasattr(type(value), "block_until_ready"):
+    if not depth or _blocker(value):
         return [value]
     if isinstance(value, tuple | list):
         # Looking through a million numbers would cost more than many a call.

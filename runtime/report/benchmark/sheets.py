@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean, median
 
@@ -107,10 +107,18 @@ class Sheet:
 
 def sheets(results: Sequence[Result]) -> list[Sheet]:
     """Of one spec's results, each key once. The newest comes first."""
-    groups = grouped(
-        results, lambda result: (result.fingerprint, result.provenance.machine, replace(result.settings, device=""))
+
+    def conditions(result: Result) -> Hashable:
+        return (
+            result.fingerprint,
+            result.provenance.machine,
+            result.provenance.seed,
+            replace(result.settings, device=""),
+        )
+
+    return sorted(
+        map(Sheet, grouped(results, conditions).values()), key=lambda sheet: sheet.newest.created, reverse=True
     )
-    return sorted(map(Sheet, groups.values()), key=lambda sheet: sheet.newest.created, reverse=True)
 
 
 def format_speedup(speedup: float) -> str:

@@ -13,6 +13,8 @@ Interval = tuple[float, float] | None
 
 # Each is some amount of work over a variant's time.
 _RATES = ("throughput", "megapixels_per_sec", "gflops")
+# Beyond this share, what is left of a time is lost in the error of the share.
+_ALL_WAITING = 0.85
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ def case_change(before: Result, after: Result, default_threshold: float, tests: 
     for name, (old, new) in variants.items():
         ratio, (slower, result) = ratios[name], (new, after) if new.seconds > old.seconds else (old, before)
         # On a machine that was otherwise idle, threads that wait for a core are the code's own doing.
-        judged = "cannot tell" if slower.crowded and result.provenance.busy else outcome(ratio, threshold, tests)
+        is_excused = result.provenance.busy and _waiting_explains(slower, max(ratio.value, 1 / ratio.value))
+        judged = "cannot tell" if is_excused else outcome(ratio, threshold, tests)
         times.append(TimeChange(name, old.seconds, new.seconds, ratio.value, ratio.interval(), judged))
     regressions = [*_breakages(before, after)]
     regressions += [
@@ -82,6 +85,11 @@ def case_change(before: Result, after: Result, default_threshold: float, tests: 
         for old, new in shared_metrics(before, after)
     ]
     return CaseChange(before, after, threshold, times, headline, metrics, regressions)
+
+
+def _waiting_explains(slower: Timing, factor: float) -> bool:
+    """What is left of a time without the waiting may still be doubled by the other programs, through the caches."""
+    return slower.waited > _ALL_WAITING or (slower.waited > 0 and factor * (1 - slower.waited) < 2)
 
 
 def outcome(ratio: Ratio, threshold: float, tests: int) -> Outcome:

@@ -55,6 +55,8 @@ class Contrast:
     only_before: list[Result]
     only_after: list[Result]
     notes: list[str]
+    # Cases that were ok, for which a folder holds only what a later run should have replaced.
+    outdated: list[tuple[Result, str]]
 
     @property
     def cases(self) -> list[CaseChange]:
@@ -63,7 +65,7 @@ class Contrast:
     @property
     def regressions(self) -> list[tuple[Result, str]]:
         absent = [(result, "was ok, and now is absent") for result in self.only_before if result.status == "ok"]
-        return [*((case.after, reason) for case in self.cases for reason in case.regressions), *absent]
+        return [*((case.after, reason) for case in self.cases for reason in case.regressions), *absent, *self.outdated]
 
 
 @dataclass(frozen=True)
@@ -100,9 +102,9 @@ def compare_sides(sides: Sequence[Side], threshold: float = DEFAULT_THRESHOLD) -
             raise BadCall(f"there is nothing to compare: {baseline.name} and {side.name} {_why_nothing(pairing)}")
         cases = [case_change(before, after, threshold, tests) for before, after in pairing.pairs]
         notes = [*differences(pairing.pairs), *_lone_workers(pairing)]
-        contrasts.append(
-            Contrast(side.name, list(_suites(cases)), _mean(cases), pairing.only_before, pairing.only_after, notes)
-        )
+        unpaired = pairing.only_before, pairing.only_after
+        outdated = list(_outdated(baseline, side, pairing))
+        contrasts.append(Contrast(side.name, list(_suites(cases)), _mean(cases), *unpaired, notes, outdated))
     unreadable = {str(path): reason for side in sides for path, reason in side.unreadable.items()}
     return Comparison(baseline.name, threshold, contrasts, unreadable)
 
@@ -120,6 +122,12 @@ def require_fit_for_gate(comparison: Comparison, allow_different_machines: bool)
         if not comparison.regressed and not any(time.interval for time in times):
             cause = "no case has two samples or more on both sides"
             raise BadCall(f"the gate can test no time of {comparison.baseline} and {contrast.name}: {cause}")
+
+
+def _outdated(baseline: Side, side: Side, pairing: Pairing) -> Iterator[tuple[Result, str]]:
+    for before, after in pairing.pairs:
+        if before.status == after.status == "ok" and not baseline.overtaken(before) and (why := side.overtaken(after)):
+            yield after, f"was ok, and {why}"
 
 
 def _lone_workers(pairing: Pairing) -> Iterator[str]:

@@ -31,7 +31,8 @@ class Timing:
     # Of the logarithm of `seconds`. None where nothing says how much it varies.
     variance: float | None
     schedule: str | None
-    crowded: bool = False
+    # The share of it that may be waiting for a core.
+    waited: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,8 @@ class Ratio:
 
 def timings(result: Result) -> dict[str, Timing]:
     if result.samples:
-        crowded = {name for name, record in result.variants.items() if record.crowded}
-        return {name: replace(_timing(result, name), crowded=name in crowded) for name in result.samples}
+        waited = {name: record.waited or 1.0 for name, record in result.variants.items() if record.crowded}
+        return {name: replace(_timing(result, name), waited=waited.get(name, 0.0)) for name in result.samples}
     return {
         metric.name.removesuffix(".time"): Timing(metric.value, {}, None, None)
         for metric in result.metrics

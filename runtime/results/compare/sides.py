@@ -1,8 +1,8 @@
 """From the arguments of `specc compare` to the sets of results that stand side by side."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from ...errors import BadCall
@@ -16,6 +16,23 @@ class Side:
     # The newest of each key.
     results: list[Result]
     unreadable: dict[Path, str]
+
+    def overtaken(self, result: Result) -> str | None:
+        """Why a result that is the newest of its key no longer speaks for its spec, if it does not."""
+        last = self._latest[result.spec, result.settings, result.framework]
+        if not last.case and last.status not in ("ok", "skipped") and last.run != result.run:
+            return "a later run failed before it got there: " + (last.message or "").partition("\n")[0]
+        digest, newest_digest = (
+            each.provenance.digest for each in (result, self._latest[result.spec, result.settings.label])
+        )
+        return "was not measured since the spec or its files changed" if digest != newest_digest else None
+
+    @cached_property
+    def _latest(self) -> dict[Hashable, Result]:
+        latest: dict[Hashable, Result] = {}
+        for each in sorted(self.results, key=lambda result: result.created):
+            latest[each.spec, each.settings, each.framework] = latest[each.spec, each.settings.label] = each
+        return latest
 
 
 def read_sides(

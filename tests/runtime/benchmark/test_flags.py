@@ -1,5 +1,7 @@
 """The flags of numba_bench, on every kind of spec."""
 
+import json
+
 import pytest
 
 
@@ -34,6 +36,26 @@ def test_only_what_is_missing_or_out_of_date_runs_again(write_benchmark, write_s
     specc("run", "--plot-only", "--url-root=https://example.org/tree/")
     assert 'href="https://example.org/tree/doubling"' in (tmp_path / "out/doubling/results.html").read_text()
     assert 'href="https://example.org/tree/chain.yaml"' in (tmp_path / "out/chain/results.html").read_text()
+
+
+def test_an_edit_to_the_package_under_test_is_measured(write_benchmark, specc, tmp_path, stored):
+    write_benchmark("import mine")
+    (tmp_path / "library/mine").mkdir(parents=True)
+    for text, results in [("", 3), ("", 3), ("CHANGED = True", 6)]:
+        (tmp_path / "library/mine/core.py").write_text(text)
+        specc("run", "--repeats=1", "--run-only", "-s", PYTHONPATH=str(tmp_path / "library"))
+        assert len(stored()) == results
+
+
+def test_a_rerun_hides_nothing_and_seeds_share_no_speedup(write_benchmark, specc, tmp_path):
+    write_benchmark(names=["double", {"name": "other", "function": "impl.py:double", "requires": ["fpga"]}])
+
+    def exported(*flags):
+        specc("run", "--repeats=1", *flags)
+        return json.loads((tmp_path / "out/doubling/results.json").read_text())["results"][0].keys() - {"category"}
+
+    assert exported("-r", "fpga") == exported() == {"double", "other"}
+    assert exported("-r", "fpga", "--implementation=other", "--seed=1") == {"other"}
 
 
 def test_a_rerun_is_rated_against_the_stored_baseline(write_benchmark, run_json):

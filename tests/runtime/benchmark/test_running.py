@@ -60,6 +60,7 @@ def test_a_failure_costs_one_implementation_one_input(write_benchmark, tmp_path)
     assert by_name(document) == {"double": ["ok"] * 3} | {name: ["ok", expected[name][0], "ok"] for name in expected}
     for name, (_, cause) in expected.items():
         assert cause in by_name(document, "message")[name][1]
+    assert "in implementation" in by_name(document, "message")["segfaults"][1]
     assert all(bool(result["samples"]) == (result["status"] == "ok") for result in document["results"])
     exported = json.loads((tmp_path / "out/doubling/results.json").read_text())
     assert exported["results"][0]["segfaults"]["x"] == [10, 30]
@@ -216,9 +217,18 @@ def test_pending_results_are_waited_for_and_memory_is_measured(write_benchmark, 
 
     def hungry():
         return np.ones(5_000_000).sum()
+
+    class Deferred:
+        def __array__(self):
+            time.sleep(0.01)
+
+    async def awaited():
+        time.sleep(0.01)
+        return 1
     """
-    write_benchmark(code, ["pending", "lazy", "hungry"])
-    pending, lazy, hungry = map(metrics, run_json("--repeats=2")["results"])
+    write_benchmark(code, ["pending", "lazy", "hungry", "Deferred", "awaited"])
+    pending, lazy, hungry, *others = map(metrics, run_json("--repeats=2")["results"])
+    assert min(other["time"] for other in others) >= 0.01
     assert min(pending["time"], pending["first_call"], lazy["time"]) >= 0.01
     assert lazy["speedup"] == pending["time"] / lazy["time"]
     assert lazy["throughput"] == 4 / lazy["time"]
@@ -291,6 +301,30 @@ def test_what_the_baseline_leaves_in_its_arguments_is_not_passed_over(write_benc
 
     write_benchmark(code, ["returns_it", "copies"], validator=None)
     assert all(result["checked"] for result in run_json("--verify-only")["results"])
+
+
+@pytest.mark.parametrize(
+    "validator",
+    [
+        "def validate(args, kwargs, output):\n    return False, 'no'",
+        "def validate(args, kwargs, output):\n    yield False",
+        "async def validate(args, kwargs, output):\n    return False",
+    ],
+)
+def test_a_validator_refuses_however_it_is_written(write_benchmark, run_json, validator):
+    write_benchmark(validator)
+    assert by_name(run_json("--verify-only", status=1)) == {"double": ["wrong"] * 3}
+
+
+@pytest.mark.parametrize(
+    ("body", "validator", "said"),
+    [("return Exception(1)", None, "cannot be compared"), ("values *= 2", "impl.py:accepts", "returns None")],
+)
+def test_a_check_that_cannot_see_the_answer_leaves_it_unchecked(write_benchmark, run_json, body, validator, said):
+    code = f"def double(values):\n    {body}\ndef accepts(args, kwargs, output):\n    pass"
+    write_benchmark(code, ["double", {"name": "same", "function": "impl.py:double"}], validator=validator)
+    for result in run_json("--verify-only")["results"]:
+        assert (result["status"], result["checked"], said in result["message"]) == ("ok", False, True)
 
 
 def test_a_slow_validator_sees_each_different_output(write_benchmark, run_json, tmp_path):

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from specc import runtime
@@ -13,6 +14,7 @@ def test_run_gives_flat_rows_that_load_and_compare_again(write_spec, tmp_path):
     rows = runtime.run(write_spec(), **flags)
     assert [(row["spec"], row["case.n"], row["status"]) for row in rows] == [("chain", 10, "ok"), ("chain", 20, "ok")]
     assert all(isinstance(cell, str | int | float | None) for row in rows for cell in row.values())
+    assert pd.DataFrame(rows).set_index("case.n")["operator.time"].dtype == float
     assert rows[0]["operator.time"] == sorted(rows.results[0].samples["operator"])[1]
     assert sum(score.value for score in rows.scores if score.name != "mean_loss") == 2
     assert runtime.load_results(tmp_path / "out") == rows
@@ -27,6 +29,7 @@ def test_compare_has_a_row_for_every_case(make, store):
         ("x=3", None, False),
     ]
     assert rows.regressed
+    assert pd.DataFrame(rows)["ratio"].isna().tolist() == [False, True, True]
     assert rows[0].keys() == rows[1].keys()
 
 

@@ -35,3 +35,20 @@ def test_scores_keep_machines_and_versions_of_a_spec_apart(make, store, tmp_path
     store("out", sped_up(100, 1, digest="old"), sped_up(2, 2, digest="new"), sped_up(8, 3, digest="new", machine=other))
     scores = load_results(tmp_path / "out").scores
     assert {score.host: score.value for score in scores} == pytest.approx({"bench": 2, "other": 8})
+
+
+def test_what_a_later_run_did_not_reach_is_not_passed_on_its_old_result(make, store, tmp_path):
+    def reasons(folder, later):
+        store(folder, make(), make(name="other"))
+        store(folder, later())
+        found = compare(tmp_path / "before", tmp_path / folder).document["comparisons"][0]["regressions"]
+        return [each["reason"] for each in found]
+
+    store("before", make(), make(name="other"))
+    assert reasons("rerun", make) == []
+    assert reasons("broken", lambda: make(case={}, status="error", message="no input")) == [
+        "was ok, and a later run failed before it got there: no input"
+    ]
+    assert reasons("edited", lambda: make(where={"digest": "new"})) == [
+        "was ok, and was not measured since the spec or its files changed"
+    ]

@@ -71,6 +71,8 @@ def test_waiting_for_a_core_explains_only_a_longer_time(make):
     assert outcome(make(), make(8e-3, variants=crowded, where={"busy": True})) == "cannot tell"
     assert outcome(make(), make(8e-3, variants=crowded)) == "regression"
     assert outcome(make(variants=crowded), make(8e-3)) == "regression"
+    half = {"variants": {"numba": VariantRecord(crowded=True, waited=0.5)}, "where": {"busy": True}}
+    assert [outcome(make(), make(seconds, **half)) for seconds in (3e-3, 20e-3)] == ["cannot tell", "regression"]
 
 
 def test_a_specs_threshold_takes_the_place_of_the_default(make):
