@@ -16,13 +16,16 @@ def by_declared_name(
     given = dict(zip(declared, ordered, strict=False))
     if len(ordered) > len(declared):
         raise OperandError(f"{len(ordered)} arguments were given for the {noun}s {', '.join(declared)}")
-    # Python rewrites a keyword such as µ (micro) to its normal form, μ (mu).
-    spellings = {normalize("NFKC", name): name for name in declared}
     for typed, value in named.items():
-        name = typed if typed in declared else spellings.get(normalize("NFKC", typed), typed)
+        name = typed if typed in declared else _as_declared(typed, declared)
         if name not in declared:
             raise OperandError(f"there is no {noun} {name}; the {noun}s are {', '.join(declared)}")
         if name in given:
             raise OperandError(f"{noun} {name} is given twice")
         given[name] = value
     return given
+
+
+def _as_declared(typed: str, declared: Collection[str]) -> str:
+    """Python rewrites a keyword such as µ (micro) to its normal form, μ (mu)."""
+    return next((name for name in declared if normalize("NFKC", name) == normalize("NFKC", typed)), typed)

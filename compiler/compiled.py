@@ -1,6 +1,6 @@
 """`compile_spec`: a spec as three callables that check their arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -13,6 +13,7 @@ from .compiled_graph import CompiledGraph, graph_at
 from .linalg.operations import describe
 from .linalg.problem import Operand, Problem, analyse
 from .programs import Program, negative_program, positive_program
+from .shortcut import Shortcut
 from .targets import Target, get_target
 from .targets.engines import default_engine, get_engine
 
@@ -23,35 +24,34 @@ class CheckedFunction:
     `source` is its text, and `unchecked` the bare function, which takes them in order and trusts them.
     """
 
+    # Python looks this up on the class. As a slot it is each instance's own, with no call in between.
+    __slots__ = ("__call__", "__dict__", "__weakref__")
+
     def __init__(self, program: Program, problem: Problem, device: str, check: bool) -> None:
         self.source, self.flops, self.kernels = program.source, program.flops, program.kernels
         self.rewrites = program.plan.rewrites
         self.unchecked = program.build()
-        self._target, self._problem, self._device, self._check = program.target, problem, device, check
+        self._target, self._problem, self._device = program.target, problem, device
         self._dtype = self._target.dtype_of(problem.dtype)
-        self._shapes = [(name, operand.shape) for name, operand in problem.operands.items()]
         self._defaults: dict[str, Any] = {}
-        self._array_type: Any = None
         factorises = any(call.traits.factorises for call in (*problem.written.calls, *program.plan.calls))
-        self._may_hide_failure = factorises and not self._target.reports_singularity
+        self._compute = self._watched if factorises and not self._target.reports_singularity else self.unchecked
+        self._run = self._with_properties_checked if check else self._compute
+        shapes = {name: operand.shape for name, operand in problem.operands.items()}
+        self._shortcut = Shortcut(shapes, self._dtype, self._scalar, self._run, self._call_with_any)
+        # `inspect.signature` follows `__wrapped__`.
+        self.__call__ = self.__wrapped__ = self._shortcut.call
 
-    def __call__(self, /, *ordered: Any, **named: Any) -> Any:
-        if ordered or named.keys() != self._problem.operands.keys():
-            named = self._completed(ordered, named)
-        arguments = []
-        for name, shape in self._shapes:
-            value = named[name]
-            if type(value) is not self._array_type or value.shape != shape or value.dtype != self._dtype:
-                value = self._accepted(self._problem.operands[name], value)
-            arguments.append(value)
-        if self._check:
-            self._check_properties(arguments)
-        return self._watched(arguments) if self._may_hide_failure else self.unchecked(*arguments)
-
-    def _completed(self, ordered: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Any]:
+    def _call_with_any(self, ordered: Sequence[Any], named: Mapping[str, Any]) -> Any:
         operands = self._problem.operands
         given = by_declared_name(operands, ordered, named, "operand")
-        return {name: given[name] if name in given else self._default(each) for name, each in operands.items()}
+        values = [given[name] if name in given else self._default(each) for name, each in operands.items()]
+        return self._run(*map(self._accepted, operands.values(), values))
+
+    def _scalar(self, value: Any) -> Any:
+        import numpy
+
+        return self._target.to_device(numpy.array(value, self._problem.dtype), self._device)
 
     def _default(self, operand: Operand) -> Any:
         if operand.value is not None:
@@ -70,8 +70,8 @@ class CheckedFunction:
         import numpy
 
         target, dtype = self._target, self._problem.dtype
-        if isinstance(value, Real) and not operand.shape:
-            return target.to_device(numpy.array(value, dtype), self._device)
+        if not operand.shape and isinstance(value, Real):
+            return self._scalar(value)
         own = isinstance(value, target.array_type())
         if not own and not isinstance(value, numpy.ndarray | numpy.generic):
             wanted = f"an array of {target.name} ({describe(operand.shape)})"
@@ -85,15 +85,16 @@ class CheckedFunction:
         if isinstance(value, numpy.ndarray | numpy.generic):
             # A subclass such as numpy.matrix gives the operators other meanings.
             value = target.to_device(numpy.asarray(value), self._device)
-        self._array_type = type(value)
+        self._shortcut.trust(type(value))
         return value
 
-    def _check_properties(self, arguments: list[Any]) -> None:
+    def _with_properties_checked(self, *arguments: Any) -> Any:
         for operand, value in zip(self._problem.operands.values(), arguments, strict=True):
             if operand.properties:
                 _require_properties(operand, self._target.to_host(value))
+        return self._compute(*arguments)
 
-    def _watched(self, arguments: list[Any]) -> Any:
+    def _watched(self, *arguments: Any) -> Any:
         """A failed factorisation raises NumPy's error, where the framework raises its own or carries on with NaN."""
         from numpy.linalg import LinAlgError
 

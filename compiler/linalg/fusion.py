@@ -3,8 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
-from .kernels import Slot
+from .kernels import SMALL_FLOPS, Slot
 from .plan import Call, Plan, number, reshaped, transposed
+
+_LARGEST_NATIVE_MIRROR = 200
 
 
 def _shortest_view(call: Call) -> Call:
@@ -121,6 +123,21 @@ def skip_unread_triangles(plan: Plan) -> Plan:
         return call.arguments[0] if call.kernel == "mirror" else call
 
     return plan.rebuilt(change)
+
+
+def mirror_natively(plan: Plan) -> Plan:
+    """A small symmetric product is computed whole by the framework, whose mirroring is quicker at that size."""
+    # With nothing else in the plan, its threads have no other library's to fight with.
+    uses, is_alone = plan.uses(), len(plan.steps) == 2
+
+    def change(old: Call, call: Call) -> Call:
+        match old:
+            case Call("mirror", (Call("syrk", keywords=keywords) as product,)) if not keywords and uses[product] == 1:
+                if product.shape[0] <= _LARGEST_NATIVE_MIRROR and (is_alone or product.flops <= SMALL_FLOPS["syrk"]):
+                    return replace(call.arguments[0], options={"whole": True})
+        return call
+
+    return plan.rebuilt(change) if any(call.kernel == "syrk" for call in plan.calls) else plan
 
 
 def _flipped(product: Call) -> Call:

@@ -170,6 +170,9 @@ KERNELS: dict[str, Kernel] = {
     "probe": Kernel(per_element(2)),
 }
 
+# Up to here a product is too small for OpenBLAS to start threads, and the cost of calling it shows.
+SMALL_FLOPS = {"gemm": 500_000, "syrk": 400_000, "gemv": 18_000, "dot": 18_000}
+
 # What a BLAS kernel is called when its last argument is a vector.
 VECTOR_FORMS = {"symm": "symv", "syrk": "syr", "syr2k": "syr2", "trmm": "trmv", "trsm": "trsv"}
 
@@ -192,3 +195,5 @@ class Toolkit:
     lapack_inverses: bool = False
     # LAPACK's gttrf and gttrs.
     tridiagonal_solver: bool = False
+    # Its own product finds that A·Aᵀ is symmetric, and fills both triangles in native code.
+    mirrors_products: bool = False

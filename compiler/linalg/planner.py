@@ -40,6 +40,8 @@ def _search(problem: Problem, toolkit: Toolkit, optimize: frozenset[str]) -> tup
         if universe.structure:
             plan = fusion.fold_into_blas(plan)
         plan = fusion.skip_unread_triangles(plan)
+        if toolkit.mirrors_products:
+            plan = fusion.mirror_natively(plan)
     else:
         as_written = {call.owner for call in written.calls if call.kernel == "transpose"}
         plan = fusion.avoid_transposed_vector_products(plan, set() if universe.rewrite else as_written)

@@ -61,6 +61,38 @@ def test_a_scalar_may_be_a_float_and_an_unused_operand_is_accepted(framework, dt
     np.testing.assert_allclose(result, 0.2, rtol=4 * np.finfo(dtype).eps)
 
 
+def test_every_way_to_call_is_still_checked_after_a_good_call():
+    function = compile_spec(spec("a * A @ x", A=(2, 3), x=(3,), a=())).positive
+    A, x = np.arange(6.0).reshape(2, 3), np.ones(3)
+    for _ in range(2):
+        calls = function(A, x, 2.0), function(a=2.0, x=x, A=A), function(A, a=2, x=x), function(np.matrix(A), x, 2.0)
+        assert [each.tolist() for each in calls] == [[6, 24]] * 4
+    for ordered, named, message in [
+        ((A, x, 2.0, 3.0), {}, "4 arguments were given"),
+        ((A, x, 2.0), {"a": 2.0}, "operand a is given twice"),
+        ((A,), {"A": A, "x": x, "a": 2.0}, "operand A is given twice"),
+        ((), {"A": A, "x": x, "b": 2.0}, "there is no operand b"),
+        ((), {"A": A, "x": x, "a": 2.0, "b": 2.0}, "there is no operand b"),
+        ((A, x), {}, r"operand a \(.*\) is missing"),
+        ((A.T, x, 2.0), {}, "operand A must have shape"),
+        ((A, 1.0, 2.0), {}, "operand x must be an array"),
+    ]:
+        with pytest.raises(OperandError, match=message):
+            function(*ordered, **named)
+
+
+@pytest.mark.parametrize("order", [5, 200, 201])
+@pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray, lambda a: np.repeat(a, 2, 1)[:, ::2]])
+def test_a_symmetric_product_is_whole_at_any_size_and_general_in_the_negative_reference(order, layout):
+    case = spec("A.T @ A", A=(7, order))
+    compiled, A = compile_spec(case), layout(data(case)["A"])
+    result = compiled.positive(A)
+    np.testing.assert_allclose(result, np.einsum("ki,kj", A, A), atol=1e-12)
+    np.testing.assert_array_equal(result, result.T)
+    assert ("mirror" in compiled.positive.kernels) == (order > 200)
+    assert "blas.dgemm" in compiled.negative.source
+
+
 def test_values_and_files_are_defaults(tmp_path):
     np.save(tmp_path / "y.npy", np.arange(3))
     case = {"operands": {"y": {"file": str(tmp_path / "y.npy")}, "c": {"value": 0.5}}, "expression": "c * y"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from ...linalg.kernels import Toolkit
+from ...linalg.kernels import SMALL_FLOPS, Toolkit
 from ...linalg.plan import Call
 from ..base import Target
 from ..spelling import MATMUL, Code, Spelling, Template, placeholders, with_arguments
@@ -29,7 +29,9 @@ class NumpyTarget(InPlaceTarget):
     name = "numpy"
     module = "np"
     devices = ("cpu",)
-    toolkit = Toolkit(blas=True, in_place=True, raises=True, lapack_inverses=True, tridiagonal_solver=True)
+    toolkit = Toolkit(
+        blas=True, in_place=True, raises=True, lapack_inverses=True, tridiagonal_solver=True, mirrors_products=True
+    )
     reports_singularity = True
     spellings: ClassVar[Mapping[str, Spelling]] = {
         # Without `optimize`, einsum is a plain loop that never reaches BLAS.
@@ -39,6 +41,17 @@ class NumpyTarget(InPlaceTarget):
         "diagonal": "{0:atom}.diagonal()",
         "copy": '{0:atom}.copy(order="K")',
     }
+
+    def spelling(self, call: Call) -> Template | None:
+        # `dot` reaches the same routine for a third of the cost of a call through SciPy.
+        if call.kernel == "syrk" and call.options.get("whole"):
+            return "{0:atom}.dot({0:atom}.T)"
+        if call.kernel in ("gemm", "gemv", "dot") and not call.keywords and call.flops <= SMALL_FLOPS[call.kernel]:
+            left, right = call.arguments
+            # It would turn a general product of a matrix with its transpose into syrk.
+            if call.kernel != "gemm" or left.owner is not right.owner:
+                return "{0:atom}.dot({1})"
+        return super().spelling(call)
 
     def returned(self, code: Code, call: Call, dtype: str) -> str:
         # Before NumPy 2, a float32 scalar times a literal is a float64.
