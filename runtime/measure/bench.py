@@ -9,6 +9,7 @@ from typing import Any
 
 from specc.compiler.targets import get_target
 
+from ..collector import collector_paused
 from ..experiments import KINDS
 from ..experiments.interface import Case, Instrumented, Variant
 from ..experiments.series import Foreign, SeriesKind
@@ -54,6 +55,7 @@ class Bench:
     def __init__(self) -> None:
         self._stations: dict[str, _Station] = {}
         self.runs_users_code = False
+        self._has_built = False
 
     def survey(self, framework: str) -> dict[str, Any]:
         target = get_target(framework)
@@ -64,7 +66,8 @@ class Bench:
         # Users' own code is timed with malloc as any program of theirs would find it.
         if not isinstance(KINDS[wanted.kind], SeriesKind):
             settle_allocator()
-        return asdict(KINDS[wanted.kind].start(wanted))
+        with collector_paused():
+            return asdict(KINDS[wanted.kind].start(wanted))
 
     def seek(self, case: object, index: int) -> Point | None:
         self._stations = {}
@@ -77,11 +80,19 @@ class Bench:
     def build(self, case: object) -> dict[str, Any]:
         self._stations = {}
         if not self.runs_users_code:  # A series has dropped its last input by now.
-            gc.collect()
+            self._collect_last_case()
         wanted = from_json(Case, case)
         variants = KINDS[wanted.kind].build(wanted)
         self._stations = {name: _Station(variant, wanted.settings.cache) for name, variant in variants.items()}
         return {name: asdict(variant.record) for name, variant in variants.items()}
+
+    def _collect_last_case(self) -> None:
+        if self._has_built:
+            gc.collect()
+        else:
+            # All there is so far is the libraries, and walking those would take longer than a small case.
+            gc.freeze()
+        self._has_built = True
 
     def load(self, variant: str, accepted: list[str]) -> None:
         if isinstance(foreign := self._stations[variant].variant, Foreign):

@@ -18,6 +18,8 @@ import psutil
 AGREEMENT = 0.2
 RESOLUTION_BYTES = 2**20
 QUIET_SECONDS = 0.003
+# The one that makes the calls, and the one that listens for requests.
+WORKERS_OWN_THREADS = 2
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # glibc raises its thresholds towards these as a process frees large blocks.
@@ -46,7 +48,7 @@ def wait_for_frees() -> None:
     """A framework's threads may still be returning a call's memory, which the next call would pay for."""
     process = psutil.Process()
     before = math.inf
-    while (now := process.memory_info().rss) < before:
+    while process.num_threads() > WORKERS_OWN_THREADS and (now := process.memory_info().rss) < before:
         before = now
         time.sleep(QUIET_SECONDS)
 
