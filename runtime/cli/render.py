@@ -1,13 +1,12 @@
 """specc render"""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from ..collector import collector_paused
 from ..errors import BadCall
 from .options import DEFAULT_OUTPUT, split_items, url_root_option
 
@@ -59,26 +58,13 @@ def _render(folder: Path, url_root: str | None, formats: Sequence[str], keep_unc
     from ..results.store import read_results
 
     errors = console(stderr=True)
-    with _collector_paused():
-        stored = read_results(folder)
+    stored = read_results(folder)
     for path, reason in stored.unreadable.items():
         errors.print(plain(f"warning: passing over {path}: {reason}"), soft_wrap=True)
     if not stored.results:
         raise BadCall(f"{folder} holds no results: `specc run` stores them in {folder / 'runs'}")
-    with _collector_paused():
+    with collector_paused():
         rendered = render_site(stored.results, folder, url_root, formats, keep_unchanged)
     for path, reason in rendered.refused.items():
         errors.print(plain(f"warning: not writing {path}: {reason}"), soft_wrap=True)
     return rendered
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Results are millions of objects in no cycle, which the garbage collector would walk again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from io import TextIOWrapper
 
-from rich import box
 from rich.console import Console
-from rich.table import Table as Grid
 from rich.text import Text
 
 from ..experiments.interface import Listing
 from ..results.model import Result
 from ..units import format_point
+from .grid import Grid
 from .summary import framework_title, outcome
 from .text import printable
 
@@ -35,10 +34,7 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def grid(*headers: str) -> Grid:
-    made = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for header in headers:
-        made.add_column(plain(header), overflow="fold")
-    return made
+    return Grid(*map(plain, headers))
 
 
 def print_listing(listing: Listing, out: Console) -> None:

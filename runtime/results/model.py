@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ..errors import Status
@@ -35,7 +35,7 @@ class Key:
     settings: Settings
 
     def identity(self) -> str:
-        return json.dumps([self.spec, self.framework, self.case, asdict(self.settings)], sort_keys=True)
+        return json.dumps([self.spec, self.framework, self.case, vars(self.settings)], sort_keys=True)
 
     def key_fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Key.__annotations__}

@@ -5,12 +5,13 @@ import re
 import secrets
 import tempfile
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from specc.schema.graph import is_image_length
 
+from ..collector import collector_paused
 from ..errors import BadCall
 from ..experiments import KINDS
 from ..records import from_json
@@ -43,7 +44,7 @@ class RunFolder:
         # The random ending keeps writers that share a run apart; the rest is for people who browse it.
         hint = re.sub(r"[^A-Za-z0-9_]+", "-", f"{result.spec}-{result.framework}")[-80:].strip("-")
         path = self.path / f"{hint}-{secrets.token_hex(6)}.json"
-        write_atomically(path, json.dumps({"format": FORMAT, **asdict(result)}, indent=1, allow_nan=False))
+        write_atomically(path, json.dumps({"format": FORMAT, **vars(result)}, default=vars, indent=1, allow_nan=False))
         return path
 
 
@@ -63,6 +64,7 @@ def read_run(run: Path) -> Stored:
     return _read_all(run.glob("*.json"))
 
 
+@collector_paused()
 def _read_all(paths: Iterable[Path]) -> Stored:
     results, unreadable = [], {}
     for path in sorted(paths):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from statistics import fmean, median
 
 from ...results.model import Metric, Result, VariantRecord, Verdict
@@ -34,9 +35,19 @@ class _Evidence:
         self._rounds = rounds
         self.samples = {name: [times[name] for times in rounds if name in times] for name in rounds[0]}
         self.full_slowdown = slowdown(self.samples[NEGATIVE], self.samples[POSITIVE])
-        self.gap = self.ratio(NEGATIVE)
-        self.gap_is_real = self.gap.value > self.gap.margin
-        self.separated = self.gap_is_real and self.full_slowdown > 0
+
+    @cached_property
+    def gap(self) -> Estimate:
+        """Only on demand: an interval needs SciPy, and a fixed count of samples needs no interval."""
+        return self.ratio(NEGATIVE)
+
+    @property
+    def gap_is_real(self) -> bool:
+        return self.gap.value > self.gap.margin
+
+    @property
+    def separated(self) -> bool:
+        return self.gap_is_real and self.full_slowdown > 0
 
     def ratio(self, name: str) -> Estimate:
         """Against the positive reference of the same round, so that drift cancels."""

@@ -7,7 +7,7 @@ median, and never the single samples.
 import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from statistics import fmean, median, variance
+from statistics import fmean, median
 
 from ...experiments.expression.statistics import student_quantile
 from ..model import Result
@@ -75,12 +75,18 @@ def _timing(result: Result, name: str) -> Timing:
         by_worker[worker].append(seconds)
     logs = {worker: math.log(median(own)) for worker, own in by_worker.items()}
     if len(logs) > 1:
-        seconds, spread = math.exp(fmean(logs.values())), variance(logs.values()) / len(logs)
+        seconds, spread = math.exp(fmean(logs.values())), _variance(list(logs.values())) / len(logs)
         return Timing(seconds, logs, spread, result.provenance.schedule)
     if len(samples) == 1:
         return Timing(samples[0], logs, None, None)
-    within = _MEDIAN_VARIANCE * variance(map(math.log, samples)) / len(samples)
+    within = _MEDIAN_VARIANCE * _variance(list(map(math.log, samples))) / len(samples)
     return Timing(median(samples), logs, ASSUMED_SPREAD**2 + within, None)
+
+
+def _variance(values: list[float]) -> float:
+    """`statistics.variance` works in fractions, which took most of a large comparison's time."""
+    centre = fmean(values)
+    return math.fsum([(value - centre) ** 2 for value in values]) / (len(values) - 1)
 
 
 def time_ratio(before: Timing, after: Timing) -> Ratio:
@@ -91,7 +97,7 @@ def time_ratio(before: Timing, after: Timing) -> Ratio:
     if before.schedule and before.schedule == after.schedule and before.logs.keys() == after.logs.keys():
         # Workers that took turns met the same drift, which their difference is free of.
         changes = [after.logs[worker] - before.logs[worker] for worker in before.logs]
-        return Ratio(value, math.sqrt(variance(changes) / len(changes)), len(changes) - 1, drift=0)
+        return Ratio(value, math.sqrt(_variance(changes) / len(changes)), len(changes) - 1, drift=0)
     total = before.variance + after.variance
     if len(before.logs) == len(after.logs) > 1:
         # With equal counts Student's test stands unequal spreads, and few workers need all of its degrees of freedom.
