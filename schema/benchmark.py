@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # A spec with one of these names needs no `kind`, and has its folder's id.
-BENCH_FILES = ("bench.yaml", "bench.yml")
+BENCH_FILES = ("bench.yaml", "bench.yml", "bench.YAML", "bench.YML")
 
 
 @dataclass(frozen=True)

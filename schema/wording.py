@@ -18,7 +18,9 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 def choices_help(word: str, choices: Collection[str]) -> str:
     listing = f"choose from {', '.join(choices)}"
     match = nearest(word, choices)
-    return f"did you mean '{match}'? Otherwise {listing}" if match else listing
+    if not match:
+        return listing
+    return f"did you mean '{match}'?" + (f" Otherwise {listing}" if len(choices) > 1 else "")
 
 
 def quoted(text: str) -> str:

@@ -91,10 +91,14 @@ def test_the_negative_reference_really_does_the_extra_work(framework, mode, name
 
         return call
 
+    def as_counted(routine):
+        return lambda *given: routine(*given).view(kind)
+
     if program.framework == "numpy":
         kind = type("Counted", (np.ndarray,), {"__matmul__": np.ndarray.__matmul__})
+        monkeypatch.setattr(kind, "dot", counted(np.ndarray.dot, lambda a, b: a.shape[-1]))
         operands = [each.view(kind) for each in operands]
-        monkeypatch.setattr(blas, "sgemm", counted(blas.sgemm, lambda *given: given[1].shape[not given[5]]))
+        monkeypatch.setattr(blas, "sgemm", counted(as_counted(blas.sgemm), lambda *given: given[1].shape[not given[5]]))
         monkeypatch.setattr(blas, "sgemv", counted(blas.sgemv, lambda _, a, x, *flags: len(x)))
     kind = type(operands[0])
     monkeypatch.setattr(kind, "__matmul__", counted(kind.__matmul__, lambda a, b: a.shape[-1]))
