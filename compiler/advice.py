@@ -14,7 +14,12 @@ from .targets import get_target
 
 def spec_warnings(spec: ExpressionSpec) -> list[Fault]:
     problem = analyse(spec)
-    found = [*_unused_operands(problem), *_double_broadcasts(problem), *_same_references(problem)]
+    found = [
+        *_unused_operands(problem),
+        *_double_broadcasts(problem),
+        *_reciprocals(problem),
+        *_same_references(problem),
+    ]
     return [Fault(each.position, f"warning: {each.message}", each.help) for each in dict.fromkeys(found)]
 
 
@@ -34,6 +39,14 @@ def _double_broadcasts(problem: Problem) -> Iterator[Fault]:
                 left, right = (describe(side.shape) for side in call.arguments)
                 message = f"both sides are stretched: {left} with {right} gives {describe(call.shape)}"
                 yield problem.spec.expression.fault(call.site - 1, message, "make both vectors, or both columns")
+
+
+def _reciprocals(problem: Problem) -> Iterator[Fault]:
+    for call in problem.written.calls:
+        is_square = len(call.shape) == 2 and call.shape[0] == call.shape[1] > 1
+        if call.kernel == "power" and is_square and call.arguments[1].options.get("value") == -1:
+            help = "write inv(A) for the inverse, or 1 / A if this is meant"
+            yield problem.spec.expression.fault(call.site - 1, "** -1 is the reciprocal of each element", help)
 
 
 def _same_references(problem: Problem) -> Iterator[Fault]:

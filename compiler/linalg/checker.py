@@ -11,6 +11,14 @@ from . import operations
 from .operations import FUNCTIONS, Misuse, Value
 from .plan import Call, schedule
 
+_OTHER_SPELLINGS = {
+    **dict.fromkeys(("dot", "matmul"), "write A @ B"),
+    **{name: f"write the product with @, and list {name} under `interfaces`" for name in ("multi_dot", "einsum")},
+    "transpose": "write A.T",
+    "identity": "write eye(n)",
+    "slogdet": "logdet(A) is log |det(A)|",
+}
+
 
 class Checker(Walker[Value]):
     nameable = "an operand, a size or an earlier result"
@@ -64,6 +72,10 @@ class Checker(Walker[Value]):
                 if array is None:
                     raise Unknown
                 return self._apply(node, (value,), operations.subscript, array, picks)
+            case tree.Call("dot" | "matmul", (left, right), ()):
+                return self._binary(tree.Binary("@", left, right, offset=node.offset))
+            case tree.Call("transpose", (value,), ()):
+                return self._evaluate(tree.Attribute(value, "T", offset=node.offset))
             case tree.Call():
                 return self._call(node)
         raise self._fail(node, "expected an array or a number here")
@@ -74,7 +86,7 @@ class Checker(Walker[Value]):
     def _call(self, node: tree.Call) -> Value:
         function = FUNCTIONS.get(node.function)
         if function is None:
-            known = suggestion(node.function, FUNCTIONS, "the functions are")
+            known = _OTHER_SPELLINGS.get(node.function) or suggestion(node.function, FUNCTIONS, "the functions are")
             self._fail(node, f"there is no function {node.function}", known)
         nodes = [*node.arguments, *(value for _, value in node.keywords)]
         values = self._each(self._argument, nodes)

@@ -10,6 +10,8 @@ from specc.schema import Fault, Text
 from . import tree
 
 Value = TypeVar("Value")
+# Python takes these for letters.
+_SIGNS_IN_NAMES = {"ᵀ": "write the transpose as A.T", "·": "write @ for a matrix product, and * for an elementwise one"}
 
 
 class Unknown(Exception):
@@ -132,7 +134,8 @@ class Walker(ABC, Generic[Value]):
 
     def _lookup(self, node: tree.Name) -> Value | int:
         if node.name not in self.names:
-            known = suggestion(node.name, self.names, "the names here are")
+            signs = (help for sign, help in _SIGNS_IN_NAMES.items() if sign in node.name)
+            known = next(signs, None) or suggestion(node.name, self.names, "the names here are")
             raise self._fail(node, f"{node.name} is not {self.nameable}", known)
         if (bound := self.names[node.name]) is None:
             raise Unknown

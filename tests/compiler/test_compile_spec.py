@@ -93,6 +93,12 @@ def test_a_symmetric_product_is_whole_at_any_size_and_general_in_the_negative_re
     assert "blas.dgemm" in compiled.negative.source
 
 
+def test_products_and_transposes_may_be_pasted_as_functions():
+    case = spec("np.dot(np.transpose(A), A.dot(x)) + np.matmul(A.transpose(), A @ x)", A=(4, 3), x=(3,))
+    A, x = data(case).values()
+    np.testing.assert_allclose(compile_spec(case).positive(A, x), 2 * A.T @ A @ x)
+
+
 def test_values_and_files_are_defaults(tmp_path):
     np.save(tmp_path / "y.npy", np.arange(3))
     case = {"operands": {"y": {"file": str(tmp_path / "y.npy")}, "c": {"value": 0.5}}, "expression": "c * y"}

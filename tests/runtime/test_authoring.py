@@ -73,6 +73,7 @@ def test_a_bad_formula_or_operand_is_a_bad_call(specc, operands, message):
         ("A @ B @ x", []),
         ("A @ B", ["no output depends on operand x"]),
         ("A @ B @ x - A[0]", ["both sides are stretched: 150 × 1 with 150 gives 150 × 150"]),
+        ("A**-1 @ B @ x", ["** -1 is the reciprocal of each element"]),
         ("A @ B @ x - A[0][None, :]", []),
         ("A * B * x", ["both references are the same, so any verdict will be inconclusive"]),
     ],
