@@ -145,7 +145,9 @@ def _graph_flags(result: Result) -> Flags:
 
 
 def _benchmark_flags(result: Result) -> Flags:
-    yield "--implementation", ",".join(dict.fromkeys(filter(None, [result.about.baseline, result.framework])))
+    # With no validator, only the other implementations can check the baseline.
+    if result.framework != result.about.baseline or "validator" in spec_fields(result.about.text):
+        yield "--implementation", ",".join(dict.fromkeys(filter(None, [result.about.baseline, result.framework])))
     if resources := _required_resources(result.about.text, result.framework):
         yield "--resources", resources
 
