@@ -24,7 +24,8 @@ def equalizing_table(counts: Any, table: Any) -> None:
 def moments(image: Any, mean: Any, deviation: Any, valid: Region) -> None:
     total, squares = _sums(image, valid.top, valid.bottom, valid.left, valid.right)
     count = (valid.bottom - valid.top) * (valid.right - valid.left)
-    mean[...], deviation[...] = total / count, math.sqrt(squares * count - total**2) / count
+    average = total / count
+    mean[...], deviation[...] = average, math.sqrt(max(squares / count - average * average, 0))
 
 
 def _sums_of_arrays(image: Any, top: int, bottom: int, left: int, right: int) -> tuple[int, int]:

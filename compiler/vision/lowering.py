@@ -1,7 +1,7 @@
 """From a graph's nodes to the steps that compute it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from .graph import Graph
@@ -41,13 +41,14 @@ def _makers(planes: Sequence[Plane]) -> list[Step]:
     return [plane.step for plane in planes if plane.step]
 
 
-def merge_pointwise(lowered: Steps) -> Steps:
+def merge_pointwise(lowered: Steps, apart: Collection[Step] = ()) -> Steps:
     """A stage that one other reads, and only at its own position, becomes part of that one and is never stored."""
     readers = Counter(plane for step in lowered.steps for plane in step.inputs)
     stored = set(lowered.outputs) | {plane for plane, count in readers.items() if count > 1}
+    stored.update(plane for step in apart for plane in (*step.inputs, *step.outputs))
     steps: dict[Plane, Step] = {}
     for step in lowered.steps:
-        if isinstance(step, Stage | Reduction):
+        if isinstance(step, Stage | Reduction) and step not in apart:
             stored.update(read.plane for read in step.reads if read.plane and not read.is_centre)
             merged: dict[Plane, Sequence[Term]] = {}
             size = len(walk(step.terms))

@@ -1,4 +1,4 @@
-"""Planes of another size. Each axis has its own filter, and the rows are combined first."""
+"""Planes of another size. Each axis has its own filter."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +23,8 @@ from .terms import (
 
 # Finer weights would need 64 bits. These are within an eighth of a level on each axis.
 _FINEST_WEIGHT = 1024
+# Weights that repeat within so many pixels of a row can be constants.
+LONGEST_PERIOD = 4
 # In source pixels: what single precision leaves open in a position, and what a step in fixed point may add up to.
 LEAST_SLACK, _FINEST_STEP, _MOST_DRIFT = 2**-7, 2**-16, 2**-3
 
@@ -161,16 +163,20 @@ def resampled(
     valid = Region(left, top, right, bottom)
     if len(down.taps) == len(across.taps) == down.unit * across.unit == 1:
         return stage([plane.gather(down.taps[0][0], across.taps[0][0])], layout, plane.border, valid)
-    total = _sum(down, lambda row: plane.gather(row, position("column", columns)))
-    border = Border(plane.border.mode, (plane.fill or 0) * down.unit)
-    dtype = integer_type(total.low, max(total.high, border.value))
-    combined = stage([total], Layout(dtype, (height, columns)), border)
-    total = _sum(across, lambda column: combined.gather(position("row", height), column))
+    # Columns with no short period are fetched one by one, which is best done on the fewer rows.
+    is_down_first = height <= rows or Fraction(width, columns).numerator <= LONGEST_PERIOD
+    first, extents = (down, (height, columns)) if is_down_first else (across, (rows, width))
+    total = _along(plane, is_down_first, first)
+    border = Border(plane.border.mode, (plane.fill or 0) * first.unit)
+    combined = stage([total], Layout(integer_type(total.low, max(total.high, border.value)), extents), border)
+    total = _along(combined, not is_down_first, across if is_down_first else down)
     return stage([saturate(finish(total, down.unit * across.unit), layout.dtype)], layout, plane.border, valid)
 
 
-def _sum(filter: Filter, read: Callable[[Term], Term]) -> Term:
-    return constant(sum(read(index) * weight for index, weight in filter.taps))
+def _along(plane: Plane, is_down: bool, filter: Filter) -> Term:
+    row, column = map(position, ("row", "column"), plane.extents)
+    pixels = (plane.gather(index, column) if is_down else plane.gather(row, index) for index, _ in filter.taps)
+    return constant(sum(pixel * weight for pixel, (_, weight) in zip(pixels, filter.taps, strict=True)))
 
 
 def _span(plane: Plane, axis: int, target: int, filter: Filter) -> tuple[int, int]:

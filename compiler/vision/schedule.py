@@ -1,6 +1,7 @@
 """Which stages are computed together, a strip of rows at a time. It follows from the graph's structure alone."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -50,19 +51,19 @@ class Group(Step):
         return {key: each for key, each in reaches.items() if key[0] not in self.inputs or each.down or each.across}
 
 
-def schedule(lowered: Steps) -> list[Step]:
-    """Groups, with the reductions and host calls between them."""
-    steps = merge_pointwise(lowered).steps
+def schedule(lowered: Steps, apart: Collection[Step] = ()) -> list[Step]:
+    """Groups, with the reductions, the host calls and the stages that are kept `apart` between them."""
+    steps = merge_pointwise(lowered, apart).steps
     runs: list[list[Step]] = []
     for step in steps:
-        if runs and _may_join([*runs[-1], step]):
+        if runs and step not in apart and runs[-1][0] not in apart and _may_join([*runs[-1], step]):
             runs[-1].append(step)
         else:
             runs.append([step])
     last_run = {plane: run for run in runs for step in run for plane in step.inputs}
     scheduled: list[Step] = []
     for run in runs:
-        if stages := tuple(step for step in run if isinstance(step, Stage)):
+        if stages := tuple(step for step in run if isinstance(step, Stage) and step not in apart):
             made = [stage.outputs[0] for stage in stages]
             inputs = dict.fromkeys(plane for stage in stages for plane in stage.inputs if plane not in made)
             kept = [plane for plane in made if plane in lowered.outputs or last_run[plane] is not run]

@@ -12,6 +12,7 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from specc.compiler import check_graph, compile_spec
 from specc.compiler.compiled_graph import graph_at
 from specc.compiler.targets.engine import Unsupported
 from specc.compiler.targets.engines import get_engine
-from specc.compiler.targets.hosted import allocate
+from specc.compiler.targets.hosted import allocate, in_turn
 from specc.compiler.targets.openvx.library import CallFailed
 from specc.compiler.vision.comparison import Reference
 from specc.compiler.vision.datatypes import Image, Layout
@@ -41,9 +42,27 @@ UNTUNED = {
     "shared image": graph_spec("add(subtract(dilate3x3(src), erode3x3(src)), abs_diff(src, gaussian3x3(src)))"),
     "seven deep": graph_spec(SEVEN_DEEP),
     "replicated": graph_spec("dilate3x3(box3x3(median3x3(gaussian3x3(src))))", border="replicate"),
+    "unsharp": graph_spec("add(src, subtract(src, box3x3(gaussian3x3(src))))", border="replicate"),
+    "motion": graph_spec(
+        "dilate3x3(erode3x3(threshold(abs_diff(median3x3(a), median3x3(b)), value=30)))", {"a": "U8", "b": "U8"}
+    ),
+    "coarse edges": graph_spec("x, y = sobel3x3(half_scale_gaussian(src)); convert_depth(magnitude(x, y), to='U8')"),
+    "toned": graph_spec(
+        f"t = table_lookup(median3x3(src), table={[level * level // 255 for level in range(256)]})\n"
+        "weighted_average(t, convolve(t, matrix=[[0, -1, 0], [-1, 8, -1], [0, -1, 0]], scale=4), alpha=0.3)",
+        border="replicate",
+    ),
+}
+# Parameters that no shipped spec has, and that take other paths through the engine.
+_TURN = "matrix=[[0.9, -0.1], [0.1, 0.9], [10, 5]]"
+VARIANTS = {
+    "nearest warp": graph_spec(f"warp_affine(src, {_TURN}, interpolation='nearest')", border="constant"),
+    **{f"scale by {factor}": graph_spec(f"scale_image(src, factor={factor})") for factor in (0.7, 1.3)},
+    "area": graph_spec("scale_image(src, factor=0.3, interpolation='area')"),
+    "erode 9×9": graph_spec("non_linear_filter(src, function='min', pattern='box', size=[9, 9])"),
 }
 SHIPPED = {"pipelines": ["builtin:openvx/pipelines", *CHAINS], "kernels": ["builtin:openvx/kernels"]}
-COLUMNS = ("halide", "opencv", "openvx", "copy")
+COLUMNS = ("halide", "opencv", "bt601", "openvx", "copy")
 TURN_SECONDS = 0.004
 # A slow call gets no further turn once it has had this long.
 MOST_SECONDS = 0.25
@@ -85,8 +104,11 @@ def verified(stack, engine, reference):
 def plain_copy(graph):
     """For a pointwise graph: it moves as many bytes, half of them read and half written."""
     values = (*graph.inputs, *graph.outputs)
-    if all(isinstance(value.type, Image) for value in values) and all(
+    is_pointwise = all(
         isinstance(step, Stage) and all(read.is_centre for read in step.reads) for step in lower(graph).steps
+    )
+    if all(isinstance(value.type, Image) for value in values) and (
+        is_pointwise or graph.nodes[0].kernel.name == "table_lookup"
     ):
         size = sum(allocate(layout).nbytes for value in values for layout in value.type.layouts) // 2
         source, target = (allocate(Layout("uint8", (size,))) for _ in range(2))
@@ -95,8 +117,24 @@ def plain_copy(graph):
     return {}
 
 
+def with_bt601(stack, engine, reference):
+    """OpenCV with its own conversion, which is one call and as much work. Its weights differ, so it is not checked."""
+    first, *others = (graph := reference.graph).nodes
+    if first.kernel.name != "color_convert" or first.parameters["to"] != "IYUV":
+        return {}
+    (image,), cv2 = reference.inputs.values(), engine.load()
+    planes = allocate(Layout("uint8", (len(image) * 3 // 2, image.shape[1])))
+    calls = [partial(cv2.cvtColor, image, cv2.COLOR_RGB2YUV_I420, planes)]
+    if others:
+        rest = replace(graph, inputs=first.outputs, nodes=tuple(others))
+        converted = Reference(graph.single(first), reference.inputs).outputs
+        calls.append(verified(stack, engine, Reference(rest, converted))[0].process)
+    return {"bt601": in_turn(calls)}
+
+
 def shipped(part):
-    return [check_graph(file.path) for file in find_specs(SHIPPED[part])]
+    variants = [spec | {"name": name} for name, spec in VARIANTS.items() if part == "kernels"]
+    return [check_graph(each) for each in (*(file.path for file in find_specs(SHIPPED[part])), *variants)]
 
 
 def shipped_calls(stack, spec, engines, sizes):
@@ -112,7 +150,7 @@ def shipped_calls(stack, spec, engines, sizes):
             calls[engine.name] = verified(stack, engine, reference)[0].process
         except (Unsupported, CallFailed, ValueError) as reason:
             print(f"{spec.name} on {engine.name}: {reason}", file=sys.stderr)
-    return calls
+    return calls | with_bt601(stack, engines[1], reference)
 
 
 def untuned_calls(spec, sizes):
@@ -159,10 +197,10 @@ def side_by_side(parts, engines, resolution, options):
     for part, rows in times.items():
         print(f"\n{f'{part}, {resolution.name}, ms':<32}" + "".join(f"{each:>10}" for each in COLUMNS))
         for name, row in rows.items():
-            print(f"{name:<32}" + "".join(f"{row[each]:10.3f}" if each in row else " " * 10 for each in COLUMNS))
+            print(f"{name:<32}" + "".join(f"{row[each]:10.4f}" if each in row else " " * 10 for each in COLUMNS))
     pipelines, kernels, untuned = (times.get(part, {}) for part in ("pipelines", "kernels", "untuned"))
-    summarise("pipelines and chains, against the faster peer", speedups(pipelines, "opencv", "openvx"), 1)
-    summarise("kernels, against OpenCV", speedups(kernels, "opencv"), 1 / 1.5)
+    summarise("pipelines and chains, against the faster peer", speedups(pipelines, "opencv", "bt601", "openvx"), 1)
+    summarise("kernels, against OpenCV", speedups(kernels, "opencv", "bt601"), 1 / 1.5)
     summarise("pointwise kernels, against a plain copy", speedups(kernels, "copy"), 1 / 1.5)
     summarise("untuned graphs, against OpenCV", speedups(untuned, "opencv"), 2)
     if kernels:
@@ -217,8 +255,8 @@ def overlap(engine, _):
                 instance.wait()
 
         rounds = [(seconds(lambda: [each.process() for each in pair]), seconds(together)) for _ in range(200)]
-    in_turn, scheduled = (statistics.median(each) * 1e3 for each in zip(*rounds, strict=True))
-    print(f"=> two graphs of 16 nodes: {in_turn:.2f} ms in turn, {scheduled:.2f} ms scheduled together")
+    serial, scheduled = (statistics.median(each) * 1e3 for each in zip(*rounds, strict=True))
+    print(f"=> two graphs of 16 nodes: {serial:.2f} ms in turn, {scheduled:.2f} ms scheduled together")
 
 
 AT_EACH_RESOLUTION = (*SHIPPED, "untuned")

@@ -66,5 +66,5 @@ def _described(step: Step, lowered: Steps) -> str:
         cached = listed(stage.outputs[0] for stage in step.stages if stage.outputs[0] not in step.outputs)
         how = f"in strips, keeping rows of {cached} in cache" if cached else "in strips"
     else:
-        how = f"as a {step.kind}" if isinstance(step, Reduction) else "on the host"
+        how = f"as a {step.kind}" if isinstance(step, Reduction) else "in a step of its own"
     return f"compute {listed(step.outputs)} from {listed(step.inputs) or 'nothing'} {how}"

@@ -1,13 +1,12 @@
 """A small template's sums by direct multiplication, which beats the host's FFT and gives the same integers."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import halide as hl
 
-from ...vision.planes import HostCall, Plane, Step
-from ...vision.sequential import Filler
+from ...vision.planes import HostCall
 from .planes import VECTOR_BYTES
 
 _MOST_TEMPLATE_PIXELS = 48 * 48
@@ -17,19 +16,15 @@ _BLOCK_ROWS, _BLOCK_WIDTH = 8 if VECTOR_BYTES >= 64 else 4, 2 * _LANES
 _STRIP_ROWS = 128
 
 
-def correlates(step: Step) -> bool:
-    if not (isinstance(step, HostCall) and isinstance(step.function, Filler)):
-        return False
-    if step.function.function.name != "products.template_sums":
-        return False
+def is_small(step: HostCall) -> bool:
     height, width = step.outputs[0].extents
     return (
         math.prod(step.inputs[1].extents) <= _MOST_TEMPLATE_PIXELS and height >= _BLOCK_ROWS and width >= _BLOCK_WIDTH
     )
 
 
-def correlation(step: HostCall, parameters: Mapping[Plane, Any], threads: int) -> Any:
-    image, template = (parameters[plane] for plane in step.inputs)
+def correlation(step: HostCall, parameters: Sequence[Any], threads: int) -> Any:
+    image, template = parameters
     height, width = step.inputs[1].extents
     x, y, side, row, block, tile, strip = (hl.Var() for _ in range(7))
     wide, pairs, weights, columns, products, energies, output = (hl.Func() for _ in range(7))

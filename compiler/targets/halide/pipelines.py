@@ -5,11 +5,11 @@ from typing import Any
 
 import halide as hl
 
-from ...vision.planes import HostCall, Plane, Reduction
+from ...vision.planes import Plane, Reduction, Step
 from ...vision.schedule import Group, resamples
-from .correlation import correlation
 from .expressions import TYPES, Expr, expressions, number
 from .planes import TARGET, fix_bounds, lanes_for, parameter_for, stored_pixel
+from .replacements import replacement
 from .resampled import resampled
 from .strips import Func, Strips
 from .transposed import transposed, transposes
@@ -21,10 +21,12 @@ _TALLIES = 4
 class Pipeline:
     """Compiled for fixed sizes."""
 
-    def __init__(self, step: Group | Reduction | HostCall, threads: int) -> None:
-        parameters = {plane: parameter_for(plane) for plane in step.inputs}
-        if isinstance(step, HostCall):
-            output = correlation(step, parameters, threads)
+    def __init__(self, step: Step, threads: int) -> None:
+        # A host step may be given one plane twice.
+        self._parameters = [parameter_for(plane) for plane in step.inputs]
+        parameters = dict(zip(step.inputs, self._parameters, strict=True))
+        if build := replacement(step):
+            output = build(self._parameters, threads)
         elif isinstance(step, Group) and transposes(step):
             output = transposed(step, parameters, threads)
         elif isinstance(step, Group) and resamples(step.stages[-1]):
@@ -32,12 +34,13 @@ class Pipeline:
         elif isinstance(step, Group):
             output = Strips(step, parameters, threads).output
         else:
+            assert isinstance(step, Reduction)
             output = _reduction(step, parameters, threads)
         first, *others = output.output_buffers()
         fix_bounds(first, step.outputs[0])
         for buffer in others:
             buffer.dim(1).set_stride(first.dim(1).stride())
-        self._parameters, self._pipeline = list(parameters.values()), hl.Pipeline(output)
+        self._pipeline = hl.Pipeline(output)
         self._pipeline.compile_jit(TARGET)
         self._inputs: Sequence[Any] | None = None
 

@@ -6,12 +6,14 @@ needs a clamp, and Halide can turn each into a vector load.
 
 from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import halide as hl
 
 from ...vision.planes import Plane, Stage
+from ...vision.resampling import LONGEST_PERIOD
 from ...vision.schedule import Group
 from ...vision.terms import Term, fold, walk
 from .expressions import TYPES, Expr, expressions
@@ -21,7 +23,6 @@ from .planes import VECTOR_BYTES, lanes_for, stored_pixel
 Func = Any
 _LEAST_PARALLEL_PIXELS = 200_000
 _TASKS_A_THREAD = 4
-_LONGEST_PERIOD = 4
 _WIDEST_MARGIN = 64
 
 
@@ -50,8 +51,8 @@ def resampled(group: Group, parameters: Mapping[Plane, Any], threads: int) -> Fu
         return stored_pixel(parameters[term.plane], term, column, row)
 
     # Where a source pixel serves several in a row, each of those has its own weights, which are then constants.
-    period = max(round(width / read.plane.extents[1]) for read in reads if read.plane)
-    period = period if 1 < period <= _LONGEST_PERIOD and width % period == 0 else 1
+    period = max(Fraction(width, read.plane.extents[1]).numerator for read in reads if read.plane)
+    period = period if period <= LONGEST_PERIOD else 1
     lanes = lanes_for(width // period)
     domain = hl.RDom([(0, channels), (0, period), (0, lanes), (0, -(-width // (period * lanes)))])
     x = (hl.min(domain.w * lanes, width // period - lanes) + domain.z) * period + domain.y

@@ -15,8 +15,9 @@ from ...vision.schedule import Group, schedule
 from ...vision.sequential import Filler
 from ...vision.terms import Term, walk
 from ..hosted import Call, InPlaceRoutine, allocate, in_turn
-from .correlation import correlates
+from .lookup import host_lookups, looking_up
 from .pipelines import Pipeline
+from .replacements import replacement
 
 
 class HalideRoutine(InPlaceRoutine):
@@ -28,13 +29,13 @@ class HalideRoutine(InPlaceRoutine):
         self._pipelines: dict[Step, Pipeline] = {}
         # The groups of a long chain are often alike, and then share their code.
         compiled: dict[object, Pipeline] = {}
-        for step in schedule(self._lowered):
+        for step in schedule(self._lowered, host_lookups(self._lowered, threads)):
             if isinstance(step, HostCall) and not step.inputs and set(step.outputs).isdisjoint(self._lowered.outputs):
                 self._tables.update({plane: allocate(plane.layout) for plane in step.outputs})
                 _call_host(step, [], [self._tables[plane] for plane in step.outputs])
                 continue
             self._steps.append(step)
-            if isinstance(step, Group | Reduction) or (isinstance(step, HostCall) and correlates(step)):
+            if isinstance(step, Group | Reduction) or replacement(step):
                 key = _structure(step) if isinstance(step, Group) else step
                 if key not in compiled:
                     compiled[key] = Pipeline(step, threads)
@@ -60,15 +61,14 @@ class HalideRoutine(InPlaceRoutine):
         arrays = self._tables | self._scratch | dict(zip(planes, (*inputs, *outputs), strict=True))
         calls: list[Call] = []
         for step in self._steps:
-            if isinstance(step, HostCall) and step not in self._pipelines:
-                calls.append(
-                    partial(
-                        _call_host, step, *([arrays[each] for each in side] for side in (step.inputs, step.outputs))
-                    )
-                )
-            else:
+            if step in self._pipelines:
                 buffers = ([_buffer(each, arrays[each]) for each in side] for side in (step.inputs, step.outputs))
                 calls.append(partial(self._pipelines[step].run, *buffers))
+                continue
+            given, made = ([arrays[each] for each in side] for side in (step.inputs, step.outputs))
+            calls.append(
+                partial(_call_host, step, given, made) if isinstance(step, HostCall) else looking_up([*given, *made])
+            )
         return in_turn(calls)
 
 

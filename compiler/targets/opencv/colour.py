@@ -23,7 +23,10 @@ def _unless_packed(node: Node) -> str | None:
 
 def _extracting(format: str, planes: list[Any], channel: str, output: Any) -> Call:
     plane, places = next(each for each in zip(planes, PLACES[format], strict=True) if channel in each[1])
-    return partial(cv2.extractChannel, plane, list(places).index(channel), output)
+    if len(places) == 1:
+        return partial(np.copyto, output, plane)
+    # It takes half as long as `extractChannel`, though it writes every channel.
+    return partial(cv2.split, plane, [output if name == channel else np.empty_like(output) for name in places])
 
 
 def _resizing(source: Any, target: Any) -> Call:
@@ -75,10 +78,12 @@ def _from_yuv(format: str, planes: list[Any], outputs: list[Any], to: str) -> li
             calls.append(_resizing(small, channels[name]))
     if to not in _RGB:
         return [*calls, channel_combine(Border(), *channels.values(), *outputs, to=to)]
-    rows = [[1, *weights, -128 * sum(weights)] for weights in TO_RGB.values()] + [[0, 0, 0, 255]] * (to == "RGBX")
+    rows = [[1, *weights, -128 * sum(weights)] for weights in TO_RGB.values()]
     merged = np.empty((*planes[0].shape, 3), np.uint8)
     calls.append(partial(cv2.merge, list(channels.values()), merged))
-    return [*calls, partial(cv2.transform, merged, np.array(rows, np.float32), outputs[0])]
+    rgb = outputs[0] if to == "RGB" else np.empty_like(merged)
+    calls.append(partial(cv2.transform, merged, np.array(rows, np.float32), rgb))
+    return calls if to == "RGB" else [*calls, partial(cv2.cvtColor, rgb, cv2.COLOR_RGB2RGBA, outputs[0])]
 
 
 @equivalent("color_convert", Tolerance(1), _unless_packed, takes_node=True)

@@ -88,7 +88,13 @@ def threshold(_: Border, image: Any, output: Any, true_value: int, false_value: 
     if value is not None and image.dtype == np.uint8 and not false_value:
         return partial(cv2.threshold, image, value, true_value, cv2.THRESH_BINARY, output)
     lower, upper = (levels["lower"], levels["upper"]) if value is None else (value + 1, 2**16)
-    mask = partial(cv2.inRange, image, (lower,), (upper,), output)
+    mask: Call = partial(cv2.inRange, image, (lower,), (upper,), output)
+    # Either of these is faster. `compare` would take a tiny image for a number.
+    if value is not None and image.size > 4:
+        mask = partial(cv2.compare, image, float(value), cv2.CMP_GT, output)
+    elif value is None and image.dtype == np.uint8 and lower:
+        clear = partial(cv2.threshold, image, upper, 0, cv2.THRESH_TOZERO_INV, output)
+        mask = in_turn([clear, partial(cv2.threshold, output, lower - 1, 255, cv2.THRESH_BINARY, output)])
     if (true_value, false_value) == (255, 0):
         return mask
     return in_turn([mask, partial(cv2.LUT, output, np.array([false_value] * 255 + [true_value], np.uint8), output)])

@@ -9,7 +9,7 @@ from ..catalogue import Argument, Misuse, Parameters, Tolerance, kernel, vx_enum
 from ..datatypes import Border, Image, Layout, Region
 from ..maps import Map, Points, excess, lens, rectangle_within
 from ..parameters import Choice, Integer, Real
-from ..planes import Data, position, stage
+from ..planes import Data, Plane, position, stage
 from ..resampling import LEAST_SLACK, Sampler, area, bilinear, boxed, doubted, nearby, nearest, resampled
 from ..sequential import sequential
 from ..tables import ListOf
@@ -110,21 +110,34 @@ def _sampled(
 ) -> Data:
     """The image at (x, y). `how` is an interpolation, or a reading of `nearest` within these slacks."""
     (source,) = image.planes
+    if how == "bilinear":
+        pixel = _interpolated(source, point)
+    else:
+        x, y = point if how == "nearest" else map(doubted, point, slacks, nudge[::-1])
+        pixel = _under(source, (y, x) if how == "floored" else (y + 0.5, x + 0.5))
+    return Data(made, (stage([pixel], made.layouts[0], source.border, valid),))
+
+
+def _under(source: Plane, place: Sequence[Term]) -> Term:
+    """The pixel that holds a point, whose row comes first."""
+    axes = list(zip(place, source.extents, strict=True))
+    row, column = (to_integer(maximum(minimum(at, extent - 1.0), 0.0), "trunc") for at, extent in axes)
+    pixel = source.gather(row, column)
+    if (fill := source.fill) is not None:
+        for at, extent in axes:
+            pixel = select(at < 0, fill, select(at < extent, pixel, fill))
+    return pixel
+
+
+def _interpolated(source: Plane, point: Sequence[Term]) -> Term:
     # All that lies further out is alike.
     x, y = (maximum(minimum(at, extent + 0.0), -1.0) for at, extent in zip(point, source.extents[::-1], strict=True))
-    if how == "bilinear":
-        column, row = to_integer(x, "floor"), to_integer(y, "floor")
-        across, down = x - apply("floor", x), y - apply("floor", y)
-        around = [[to_float(source.gather(row + dy, column + dx), "float32") for dx in (0, 1)] for dy in (0, 1)]
-        above, below = (_between(left, right, across) for left, right in around)
-        level = _between(above, below, down)
-        pixel = to_integer(maximum(minimum(level + 0.5 if made.format == "U1" else level, 255.0), 0.0), "trunc")
-    else:
-        if how != "nearest":
-            x, y = map(doubted, (x, y), slacks, nudge[::-1])
-        row, column = (to_integer(at if how == "floored" else at + 0.5, "floor") for at in (y, x))
-        pixel = source.gather(row, column)
-    return Data(made, (stage([pixel], made.layouts[0], source.border, valid),))
+    column, row = to_integer(x, "floor"), to_integer(y, "floor")
+    across, down = x - apply("floor", x), y - apply("floor", y)
+    around = [[to_float(source.gather(row + dy, column + dx), "float32") for dx in (0, 1)] for dy in (0, 1)]
+    above, below = (_between(left, right, across) for left, right in around)
+    level = _between(above, below, down)
+    return to_integer(maximum(minimum(level + 0.5 if source.layout.is_binary else level, 255.0), 0.0), "trunc")
 
 
 def _between(first: Term, second: Term, share: Term) -> Term:

@@ -1,7 +1,7 @@
 """Kernels that the user gives the numbers for: convolutions, rank filters and lookup tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..catalogue import Argument, Misuse, Tolerance, kernel, vx_enum, vx_input, vx_output
@@ -20,6 +20,8 @@ _SHORT = Integer(*INTEGER_LIMITS["int16"])
 TABLE = ListOf(_SHORT, 1, 2**16)
 # The least that every library must take.
 _LARGEST_WINDOW = 9
+# The extreme of a larger one is found down its columns, and then across.
+_LARGEST_WHOLE_BOX = 25
 _FUNCTIONS = {"median": 0x16000, "min": 0x16001, "max": 0x16002}
 
 
@@ -83,8 +85,9 @@ def _exchanges(count: int) -> Iterator[tuple[int, int]]:
         bit //= 2
 
 
-def _median(pixels: list[Term]) -> Term:
+def _median(*unsorted: Term) -> Term:
     """The upper of two middles. What it does not depend on is never computed."""
+    pixels = list(unsorted)
     for low, high in _exchanges(len(pixels)):
         pixels[low], pixels[high] = minimum(pixels[low], pixels[high]), maximum(pixels[low], pixels[high])
     return pixels[len(pixels) // 2]
@@ -112,9 +115,16 @@ def non_linear_filter(image: Data, function: str, **shape: Any) -> Data:
     mask = mask_of(**shape)
     if function == "median" and mask == (patterned("box", 3, 3), (1, 1)):
         return median3x3(image)  # type: ignore[return-value]
-    pixels = [pixel for _, pixel in _window(image, *mask, "mask")]
-    chosen = _median(pixels) if function == "median" else (minimum if function == "min" else maximum)(*pixels)
-    return _filtered(image, *mask, image.format, chosen)
+    picks: dict[str, Callable[..., Term]] = {"median": _median, "min": minimum, "max": maximum}
+
+    def ranked(image: Data, entries: Matrix, origin: tuple[int, int]) -> Data:
+        pixels = (pixel for _, pixel in _window(image, entries, origin, "mask"))
+        return _filtered(image, entries, origin, image.format, picks[function](*pixels))
+
+    entries, (column, row) = mask
+    if function != "median" and all(map(all, entries)) and len(entries) * len(entries[0]) > _LARGEST_WHOLE_BOX:
+        return ranked(ranked(image, [[255]] * len(entries), (0, row)), entries[:1], (column, 0))
+    return ranked(image, *mask)
 
 
 @kernel(

@@ -93,6 +93,12 @@ def test_the_median_of_any_mask(count):
     np.testing.assert_array_equal(found, ndimage.median_filter(image, footprint=mask, mode="nearest"))
 
 
+@pytest.mark.parametrize(("border", "mode"), [("replicate", "nearest"), ("constant", "constant")])
+def test_the_extreme_of_a_large_box_off_its_centre(border, mode):
+    image, found = result_of("non_linear_filter(a, function='max', pattern='box', size=[9, 5], origin=[1, 4])", border)
+    np.testing.assert_array_equal(found, ndimage.maximum_filter(image, (5, 9), mode=mode, cval=37, origin=(2, -3)))
+
+
 def test_area_is_the_mean_of_what_a_pixel_covers():
     image, found = result_of("scale_image(a, width=27, height=8, interpolation='area')")
     fine = image.repeat(2, 0).repeat(3, 1).reshape(8, 5, 27, 4)
