@@ -6,6 +6,7 @@ import sys
 
 import pytest
 import yaml
+from own_slurm import slurm, slurm_daemons  # noqa: F401 (fixtures)
 
 CHAIN = {
     "kind": "expression",

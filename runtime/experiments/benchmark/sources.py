@@ -5,9 +5,9 @@ import os
 import re
 import sys
 import tokenize
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,9 +21,9 @@ _CODE_SUFFIXES = (".py", ".so", ".pyd", ".dylib", ".dll")
 
 @dataclass(frozen=True)
 class Sources:
-    # Of the spec, the files of its functions, and the modules beside those that they import.
+    # Of the spec, its own functions' files, and the modules beside those that they import.
     code_digest: str
-    # Of those, and of the files beside them that they name, which a run may itself write.
+    # Of those, of installed functions' files, and of the files that they name, which a run may itself write.
     digest: str
     # The top-level names of the installed packages that they import.
     libraries: frozenset[str]
@@ -47,8 +47,21 @@ def shown_source(implementation: Implementation, folder: Path) -> str:
 
 
 def survey_sources(path: Path, spec: BenchmarkSpec) -> Sources:
-    pending = [file for function in spec.functions if (file := _file_of(function, spec.folder))]
-    libraries = {function.home.partition(".")[0] for function in spec.functions if not function.file}
+    whole = _survey(path, spec, spec.functions)
+    own = [function for function in spec.functions if function.file or not _is_installed(function)]
+    # A worker compares it with its own, and with `--python` has other versions of the installed packages.
+    return whole if own == list(spec.functions) else replace(whole, code_digest=_survey(path, spec, own).code_digest)
+
+
+def _is_installed(function: FunctionName) -> bool:
+    with suppress(ImportError, ValueError):
+        return find_spec(function.home.partition(".")[0]) is not None
+    return False
+
+
+def _survey(path: Path, spec: BenchmarkSpec, functions: Sequence[FunctionName]) -> Sources:
+    pending = [file for function in functions if (file := _file_of(function, spec.folder))]
+    libraries = {function.home.partition(".")[0] for function in functions if not function.file}
     own_folders = {spec.folder, *(function.file.parent for function in spec.functions if function.file)}
     files: dict[Path, None] = {}
     data: set[Path] = set()
