@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..collector import collector_paused
 from ..errors import BadCall
 from .options import DEFAULT_OUTPUT, split_items, url_root_option
 
@@ -63,8 +62,7 @@ def _render(folder: Path, url_root: str | None, formats: Sequence[str], keep_unc
         errors.print(plain(f"warning: passing over {path}: {reason}"), soft_wrap=True)
     if not stored.results:
         raise BadCall(f"{folder} holds no results: `specc run` stores them in {folder / 'runs'}")
-    with collector_paused():
-        rendered = render_site(stored.results, folder, url_root, formats, keep_unchanged)
+    rendered = render_site(stored.results, folder, url_root, formats, keep_unchanged)
     for path, reason in rendered.refused.items():
         errors.print(plain(f"warning: not writing {path}: {reason}"), soft_wrap=True)
     return rendered

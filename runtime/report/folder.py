@@ -55,7 +55,7 @@ class DerivedFiles:
     def __init__(self, folder: Path) -> None:
         # Each file that was not written, with the reason.
         self.refused: dict[Path, str] = {}
-        self._folder = folder
+        self.folder = folder
         self._real_paths = {"": _as_folder(os.path.realpath(folder))}
         self._ledger = folder / LEDGER
         self._ledger_read = 0
@@ -65,13 +65,13 @@ class DerivedFiles:
 
     def is_made_from(self, name: str, stamp: str) -> bool:
         with suppress(OSError):
-            return f"{_digest(name, (self._folder / name).read_bytes())} {stamp}" in self._lines
+            return f"{_digest(name, (self.folder / name).read_bytes())} {stamp}" in self._lines
         return False
 
     def write(self, *files: Derived) -> None:
         lines, changed = [], []
         for file in files:
-            path, content = self._folder / file.name, file.text.encode(errors="replace")
+            path, content = self.folder / file.name, file.text.encode(errors="replace")
             with self._refusing(path):
                 if self._old_content(path, file.name, content) != content:
                     changed.append((path, file.text))

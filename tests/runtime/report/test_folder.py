@@ -3,8 +3,10 @@
 import pytest
 from stored_results import CHAIN, changed, function_result, rerun, store
 
+from specc.runtime.report import page_writers
 from specc.runtime.report.folder import spec_folder
 from specc.runtime.report.site import render_site
+from specc.runtime.report.spec_files import write_spec_files
 
 
 def files_in(folder):
@@ -66,6 +68,26 @@ def test_a_run_renders_the_specs_with_new_results_and_pages_that_are_gone(tmp_pa
     later = [changed(result, description="Again") for result in [*first, rerun(first[1], 2)]]
     render_site(later, tmp_path, keep_unchanged=True)
     assert [spec for spec in "abc" if "Again" in (tmp_path / spec / "results.html").read_text()] == ["b", "c"]
+
+
+def test_several_processes_write_the_same_files_and_name_what_they_leave_alone(tmp_path, monkeypatch):
+    results = [*(changed(CHAIN, spec=f"spec{number}") for number in range(5)), function_result()]
+    alone, shared = tmp_path / "alone", tmp_path / "shared"
+    for folder in (alone, shared):
+        (folder / "doubling").mkdir(parents=True)
+        (folder / "doubling/results.json").write_text("mine")
+    render_site(results, alone)
+    monkeypatch.setattr(page_writers, "RESULTS_FOR_A_WRITER", 1)
+    monkeypatch.setattr(page_writers, "usable_cores", lambda: 3)
+    own = []
+    monkeypatch.setattr(
+        page_writers, "write_spec_files", lambda specs, *rest: own.extend(specs) or write_spec_files(specs, *rest)
+    )
+    assert list(render_site(results, shared).refused) == [shared / "doubling/results.json"]
+    assert len(own) == 2
+    wanted, found = files_in(alone), files_in(shared)
+    assert set(found.pop(".rendered").split()) == set(wanted.pop(".rendered").split())
+    assert found == wanted
 
 
 def test_format_chooses_the_files(specc, tmp_path):
