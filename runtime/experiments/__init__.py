@@ -5,6 +5,7 @@ A flag of its own is a field of `Options`, an option of `specc run`, and an entr
 """
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -18,13 +19,18 @@ if TYPE_CHECKING:
     _EACH_IS_A_KIND: list[Kind] = [expression, benchmark, graph]
 
 
+@cache
+def _package(name: str) -> Kind:
+    return import_module(f".{name}", __name__)
+
+
 class _Kinds(Mapping[str, Kind]):
     """Each is imported on first use: most commands, and every worker, need only one."""
 
     def __getitem__(self, name: str) -> Kind:
         if name not in self:
             raise KeyError(name)
-        return import_module(f".{name}", __name__)
+        return _package(name)
 
     def __contains__(self, name: object) -> bool:
         return name in loader.KINDS

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from ..experiments import KINDS
 from ..experiments.interface import SelectiveScorer
@@ -21,5 +22,11 @@ def suite_scores(results: Iterable[Result]) -> list[Score]:
 
 
 def score_coverage(suite: Sequence[Result], score: str) -> list[str]:
-    scorer = KINDS[suite[0].kind]
-    return scorer.score_coverage(suite, score) if isinstance(scorer, SelectiveScorer) else []
+    scorer = _selective_scorer(suite[0].kind)
+    return scorer.score_coverage(suite, score) if scorer else []
+
+
+@cache
+def _selective_scorer(kind: str) -> SelectiveScorer | None:
+    """Testing for a protocol is slow, and a sweep has scores at each of its points."""
+    return scorer if isinstance(scorer := KINDS[kind], SelectiveScorer) else None

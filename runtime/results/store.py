@@ -67,7 +67,7 @@ def read_run(run: Path) -> Stored:
 @collector_paused()
 def _read_all(paths: Iterable[Path]) -> Stored:
     results, unreadable = [], {}
-    for path in sorted(paths):
+    for path in sorted(paths, key=str):
         try:
             results.append(_read(path))
         except OSError as error:
