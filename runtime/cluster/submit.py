@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.util import find_spec
@@ -55,16 +55,14 @@ def submit(
     def ticket(case: Case) -> tuple[str, str]:
         return tickets.slot(case, options, request), tickets.terms(case, options, request)
 
+    def sources(own: Sequence[Case]) -> dict[str, str]:
+        return {tickets.slot(case, options, request): tickets.source(case) for case in own}
+
     earlier: list[JobStatus] = []
     if finished is not None:
         known = [each for each in job_statuses(ledgers_in(output)) if each.submission.site == scheduler.site]
-        standing = {
-            own: each for each in known if _stands(each, software, finished) for own in each.entry.tickets.items()
-        }
-        covering = {id(each): each for case in cases if (each := standing.get(ticket(case)))}
-        earlier = [each for each in covering.values() if each.is_active]
-        if silent := next((each for each in earlier if each.state == "unknown"), None):
-            raise NoAnswer(f"cannot tell whether job {silent.entry.id} is still queued: {silent.reason}")
+        standing = {own: job for job in known if _stands(job, software, finished) for own in job.entry.tickets.items()}
+        earlier = _still_queued(filter(None, map(standing.get, map(ticket, cases))))
         cases = [case for case in cases if ticket(case) not in standing]
     if not cases:
         return Submitted(None, earlier)
@@ -83,7 +81,7 @@ def submit(
             request=request,
             interpreters=labelled_interpreters(options.pythons),
             skip_existing=finished is not None,
-            shares=[{file: dict(map(ticket, own)) for file, own in share.items()} for share in by_spec],
+            shares=[{file: sources(own) for file, own in share.items()} for share in by_spec],
         )
         ids = scheduler.submit(ledger, request, order.carry_out, len(shares))
     except BadCall:
@@ -119,6 +117,14 @@ def _stands(job: JobStatus, software: str, finished: Finished) -> bool:
         return job.is_active
     is_whole = job.note.has_ended and not job.note.trouble
     return is_whole and job.submission.software == software and finished.by_stamp.keys() >= {*job.note.stamps}
+
+
+def _still_queued(jobs: Iterable[JobStatus]) -> list[JobStatus]:
+    """Each once."""
+    active = list({id(job): job for job in jobs if job.is_active}.values())
+    if silent := next((job for job in active if job.state == "unknown"), None):
+        raise NoAnswer(f"cannot tell whether job {silent.entry.id} is still queued: {silent.reason}")
+    return active
 
 
 def _shares(cases: Sequence[Case], most: int) -> list[list[Case]]:

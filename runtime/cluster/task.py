@@ -34,7 +34,7 @@ class Order:
     request: Request
     interpreters: Mapping[str, str]
     skip_existing: bool
-    # For each job, its specs with the tickets of their cases.
+    # For each job, its specs with the slot and the source of each case.
     shares: Sequence[Mapping[SpecFile, Mapping[str, str]]]
 
     def carry_out(self, place: int) -> None:
@@ -87,11 +87,7 @@ class Order:
             except (SpecError, BadCall, OSError) as error:
                 troubles.append(f"{file.id} does not load on the node: {str(error).splitlines()[0]}")
                 continue
-            own = [
-                case
-                for _, case in made
-                if wanted.get(tickets.slot(case, options, request)) == tickets.terms(case, options, request)
-            ]
+            own = [case for _, case in made if wanted.get(tickets.slot(case, options, request)) == tickets.source(case)]
             if len(own) < len(wanted):
                 troubles.append(f"{file.id} or one of its files changed after it was submitted")
             elif (threads := max(case.settings.threads for case in own)) > usable_cores():

@@ -30,6 +30,11 @@ def terms(case: Case, options: Options, request: Request) -> str:
     return _digest(case.digest, case.seed, rivals, cores, request.setup)
 
 
+def source(case: Case) -> str:
+    """What must not change while a job is pending. A benchmark's data may, as its other jobs can write it."""
+    return str(case.details.get("code_digest", case.digest))
+
+
 def software(cases: Iterable[Case]) -> str:
     """A change in it may change a fingerprint. The node then decides whether it has."""
     cases = list(cases)

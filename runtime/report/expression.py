@@ -27,7 +27,7 @@ def _print_table(table: Table, out: Console) -> None:
     folder = posixpath.commonpath([posixpath.dirname(row.spec) for row in table.rows])
     sizes = {row.sizes for row in table.rows}
     common_sizes = sizes.pop() if len(sizes) == 1 else ""
-    caption = [folder, "" if common_sizes in table.caption else common_sizes, table.caption]
+    caption = dict.fromkeys([folder, *common_sizes.split(", "), *table.caption.split(", ")])
     out.print(plain(", ".join(filter(None, caption)), "bold"))
 
     alone = len(table.columns) == 1

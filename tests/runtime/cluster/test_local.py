@@ -65,6 +65,13 @@ def test_a_spec_that_is_edited_in_the_queue_is_not_measured(run_json, write_spec
     assert [result["spec"] for result in stored()] == ["kept"]
 
 
+def test_a_benchmarks_data_may_change_in_the_queue(run_json, stuck, tmp_path):
+    with (tmp_path / "stuck/impl.py").open("a") as file:
+        file.write("DATA = 'data.txt'\n")
+    (result,) = run_json("stuck", *LOCAL, "--slurm", "setup=touch go stuck/data.txt")["results"]
+    assert result["status"] == "ok"
+
+
 def test_a_set_up_line_that_fails_ends_the_job(specc, write_spec, stored):
     done = specc("run", write_spec(), *LOCAL, "--slurm", "setup=false # no such module", status=1)
     assert "(chain n=150): failed: a set-up line failed" in done.stderr
