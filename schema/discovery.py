@@ -89,7 +89,8 @@ def _specs(typed: str, root: Path, excluded: set[Path], substrings: bool) -> lis
         message = "no such file or folder" + (f", and no spec under {root} has it in its id" if substrings else "")
         raise SpecError([Fault(Position(typed), message, help)])
     found = _walk(path, set(excluded)) if path.is_dir() else [path]
-    return [SpecFile(file, _id(file, root)) for file in found]
+    real_root = _real(root)
+    return [SpecFile(file, _id(file, root, real_root)) for file in found]
 
 
 def _builtin_specs(typed: str) -> list[SpecFile]:
@@ -123,12 +124,12 @@ def _is_environment(folder: Path) -> bool:
     return folder.name == "node_modules" or any((folder / marker).exists() for marker in _ENVIRONMENT_MARKERS)
 
 
-def _id(file: Path, root: Path) -> str:
+def _id(file: Path, root: Path, real_root: Path) -> str:
     real = _real(file)
-    for path, base in ((real, _real(root)), (file.absolute(), root.absolute())):
+    for path, base in ((real, real_root), (file.absolute(), root.absolute())):
         if path.is_relative_to(base) and ".." not in (relative := path.relative_to(base)).parts:
             # A bench.yaml in the root itself would have no id at all.
-            return _stem(relative) or _real(root).name or relative.stem
+            return _stem(relative) or real_root.name or relative.stem
     digest = hashlib.sha256(os.fsencode(real.parent)).hexdigest()[:8]
     return _EXTERNAL + _stem(Path(f"{real.parent.name}-{digest}", real.name))
 

@@ -13,7 +13,7 @@ from .mathml import typeset
 from .pages import Pages
 from .stored_spec import source_of
 from .summary import Column, Table, grouped, tables
-from .vision import figure_text
+from .text import figure_text
 
 _ROW_PIXELS = 34
 _VARIANT_FIGURES: dict[str, Callable[[float], str]] = {

@@ -10,7 +10,8 @@ from ..experiments.graph.scores import INGREDIENTS, KERNEL_SETS, suite_scores
 from ..results.model import Metric, Result
 from .summary import Column, Row, Table, grouped, tables
 from .terminal import grid, plain, styled_outcome
-from .vision import figure_text, print_coverage, print_rates, scaling_of
+from .text import figure_text
+from .vision import print_coverage, print_rates, scaling_of
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,7 @@ from ..units import format_bytes, format_point, format_seconds
 from .concerns import flags
 from .folder import PLOTLY, SPEC_PAGE, spec_folder
 from .summary import full_title, outcome
-from .text import gist, markdown_code, markdown_paragraph, markdown_text
-from .vision import figure_text
+from .text import figure_text, gist, markdown_code, markdown_paragraph, markdown_text
 
 # An image would be a request to wherever it points. The parser itself refuses `javascript:` links.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")

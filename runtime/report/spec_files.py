@@ -65,7 +65,7 @@ def write_spec_files(specs: Sequence[SpecResults], pages: Pages, derived: Derive
     for start in range(0, len(specs), _SPECS_AT_ONCE):
         batch = specs[start : start + _SPECS_AT_ONCE]
         for newest in (spec.shown[-1] for spec in batch):
-            VIEWS[newest.kind].read_ahead(newest.about.text)
+            VIEWS[newest.kind]().read_ahead(newest.about.text)
         derived.write(
             *(Derived(name, make(), spec.stamp) for spec in batch for name, make in spec.makers(pages).items())
         )

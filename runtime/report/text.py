@@ -1,4 +1,4 @@
-"""Users' text, made harmless for each place that shows it."""
+"""Users' text, made harmless for each place that shows it, and figures as text."""
 
 import re
 from functools import lru_cache
@@ -28,6 +28,12 @@ def markdown_paragraph(text: str) -> str:
     """It keeps its code spans, inside which nothing is markup. They would not be safe in a table."""
     parts = _CODE_SPAN.split(printable(" ".join(text.split())))
     return "".join(part if index % 2 else _MARKDOWN_SIGNS.sub(r"\\\g<0>", part) for index, part in enumerate(parts))
+
+
+def figure_text(value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
 
 
 def gist(message: str) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Protocol
 
 from rich.console import Console
 
 from ..results.model import Result
-from . import benchmark, expression, expression_pages, graph, graph_pages
-from .benchmark import pages as benchmark_pages
 from .folder import SPEC_JSON
 from .pages import Pages
 
@@ -34,11 +33,27 @@ class View:
     read_ahead: Callable[[str], object] = lambda _: None
 
 
-VIEWS = {
-    "expression": View(expression.print_results, expression_pages, read_ahead=expression_pages.formula_lines),
-    "graph": View(graph.print_results, graph_pages),
-    "benchmark": View(benchmark.print_results, benchmark_pages, {SPEC_JSON: benchmark_pages.newest_as_json}),
-}
+def _expression() -> View:
+    from . import expression, expression_pages
+
+    return View(expression.print_results, expression_pages, read_ahead=expression_pages.formula_lines)
+
+
+def _graph() -> View:
+    from . import graph, graph_pages
+
+    return View(graph.print_results, graph_pages)
+
+
+def _benchmark() -> View:
+    from . import benchmark
+    from .benchmark import pages
+
+    return View(benchmark.print_results, pages, {SPEC_JSON: pages.newest_as_json})
+
+
+# Each is imported when there is a result of its kind.
+VIEWS = {"expression": cache(_expression), "graph": cache(_graph), "benchmark": cache(_benchmark)}
 
 
 def print_results(results: Sequence[Result], out: Console) -> None:
@@ -49,4 +64,4 @@ def print_results(results: Sequence[Result], out: Console) -> None:
 def by_view(results: Sequence[Result]) -> Iterator[tuple[View, list[Result]]]:
     for kind, view in VIEWS.items():
         if own := [result for result in results if result.kind == kind]:
-            yield view, own
+            yield view(), own

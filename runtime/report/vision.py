@@ -10,14 +10,9 @@ from ..experiments.graph.scores import RATE
 from ..results.model import Result
 from .summary import Row, Table
 from .terminal import grid, plain, styled_outcome
+from .text import figure_text
 
 _COLUMNS = {RATE: "MP/s", "graph_ms": "ms", "p5_ms": "p5", "p95_ms": "p95", "p99_ms": "p99", "cv_percent": "CV%"}
-
-
-def figure_text(value: float | None) -> str:
-    if value is None:
-        return ""
-    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
 
 
 def scaling_of(result: Result, suite: Sequence[Result]) -> float | None:

@@ -1,11 +1,10 @@
-"""Expression specs as experiments. Only a worker, or a spec with data files, loads NumPy."""
+"""Expression specs as experiments. Scoring loads no compiler, and only a worker or data files load NumPy."""
 
 from collections.abc import Mapping
 
 from specc.schema import ExpressionSpec, SpecFile
 
 from ..interface import Case, Experiment, Listing, Platform, Variant
-from .experiment import ExpressionExperiment
 from .scoring import suite_scores
 
 __all__ = ["FLAGS", "build", "listings", "load", "start", "suite_scores"]
@@ -14,6 +13,8 @@ FLAGS = frozenset({"frameworks", "mode", "dtype", "sizes", "diagnose"})
 
 
 def load(file: SpecFile, spec: ExpressionSpec) -> Experiment:
+    from .experiment import ExpressionExperiment
+
     return ExpressionExperiment(file, spec)
 
 
