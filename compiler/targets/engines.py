@@ -1,9 +1,10 @@
 """The engines that graphs run on. A new engine is one new line here."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .engine import Engine
+if TYPE_CHECKING:
+    from .engine import Engine
 
 _ENGINES = {
     "halide": "halide.HalideEngine",
@@ -17,7 +18,7 @@ _ENGINES = {
 ENGINES = tuple(_ENGINES)
 
 
-def get_engine(name: str, mode: str | None = None, device: str | None = None, **options: Any) -> Engine:
+def get_engine(name: str, mode: str | None = None, device: str | None = None, **options: Any) -> "Engine":
     """A new engine, from `name` or `name:mode`. `options` are its own, such as a library's path."""
     name, _, suffix = name.lower().partition(":")
     if name not in _ENGINES:

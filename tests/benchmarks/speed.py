@@ -63,6 +63,10 @@ def new_path():
     return Path(f"made{next(_numbers)}")
 
 
+def counted(number, noun):
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def python(*arguments):
     def call():
         done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
@@ -83,7 +87,7 @@ def validate_rows(rng, options):
     yield Row("command", "the shipped specs", command("validate", "builtin:"), LIBRARIES, python("-c", LIBRARIES))
     for size in (1, 1000):
         folder = made.write_specs(new_path(), (made.formula(rng, 3, 1000) for _ in range(size)))
-        yield Row("command", f"{size:,} formulas", command("validate", folder), LIBRARIES, python("-c", LIBRARIES))
+        yield Row("command", counted(size, "formula"), command("validate", folder), LIBRARIES, python("-c", LIBRARIES))
     paths, validator = list(folder.iterdir()), jsonschema.Draft202012Validator(json_schema("expression"))
     yield Row(
         "Python",
@@ -164,10 +168,12 @@ def _run_rows(subject, folder, variants, libraries, **flags):
 def run_rows(rng, options):
     for size in (1, 30):
         folder = made.write_specs(new_path(), (made.formula(rng, 3, 20) for _ in range(size)))
-        yield from _run_rows(f"{size} formulas", folder, 3 * size, "scipy.linalg")
+        yield from _run_rows(counted(size, "formula"), folder, 3 * size, "scipy.linalg")
         folder = made.write_specs(new_path(), (made.graph(rng, 3) for _ in range(size)))
-        yield from _run_rows(f"{size} graphs", folder, 2 * size, "cv2", framework="opencv")
-        yield from _run_rows(f"2 functions on {size} inputs", made.write_functions(new_path(), size), 2 * size, "numpy")
+        yield from _run_rows(counted(size, "graph"), folder, 2 * size, "cv2", framework="opencv")
+        yield from _run_rows(
+            f"2 functions on {counted(size, 'input')}", made.write_functions(new_path(), size), 2 * size, "numpy"
+        )
 
 
 def _remove_reports(folder):
@@ -177,7 +183,7 @@ def _remove_reports(folder):
 
 def render_rows(rng, options):
     first = next(iter(made.SHAPES))
-    for size, shape in [(20, first), *((options.results, shape) for shape in made.SHAPES)]:
+    for size, shape in [(20, first), *((options.results, shape) for shape in list(made.SHAPES)[: options.shapes])]:
         folder = made.write_results(new_path(), shape, size, rng.random())
         subject, reset = f"{size:,} results, {shape}", partial(_remove_reports, folder)
         floor = "reading their JSON", python("-c", READ_JSON, folder)
@@ -230,7 +236,8 @@ def least_times(row, rounds, clock):
         return map(min, race({"ours": row.ours, "theirs": row.theirs}, 10 * rounds).values())
     times = [], []
     for _ in range(rounds):
-        row.reset()
+        if min(times[0], default=0) < LONG_SECONDS:
+            row.reset()
         for own, call in zip(times, (row.ours, row.theirs), strict=True):
             if min(own, default=0) < LONG_SECONDS:
                 start = clock()
@@ -246,6 +253,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--results", type=int, default=10_000, help="in a large results folder")
+    parser.add_argument("--shapes", type=int, help="render only the first so many shapes of large folder")
     parser.add_argument("--processor-time", action="store_true", help="in place of the clock, on a shared machine")
     options = parser.parse_args()
     if unknown := set(options.features) - FEATURES.keys():
