@@ -50,6 +50,7 @@ def _reciprocals(problem: Problem) -> Iterator[Fault]:
 
 
 def _same_references(problem: Problem) -> Iterator[Fault]:
+    target = get_target("numpy")
     # Planning takes time, and a formula that can be made worse needs none to answer this.
     if problem.negative is None and problem.positive is None:
         worsened = negative_plan(problem, problem.written.flops)
@@ -57,7 +58,13 @@ def _same_references(problem: Problem) -> Iterator[Fault]:
             return
         if problem.spec.optimize & {"solve"} and any(call.kernel == "inv" for call in problem.written.calls):
             return
-    positive = positive_program(problem, get_target("numpy"), "eager")
+        # Nor does one that its operands' structure alone makes cheaper need the whole search.
+        if (
+            positive_program(problem, target, "eager", problem.spec.optimize & {"structure"}).flops
+            < problem.written.flops
+        ):
+            return
+    positive = positive_program(problem, target, "eager")
     negative = negative_program(problem, positive)
     if positive.flops == negative.flops and sorted(positive.kernels) == sorted(negative.kernels):
         help = "declare the operands' properties, widen `optimize`, or write a `negative:`"

@@ -14,6 +14,7 @@ from .cli.options import DEFAULT_OUTPUT
 from .cli.run import run as run_command
 from .cli.steps import RunCall
 from .cluster.status import JobStatus
+from .collector import collector_paused
 from .errors import BadCall
 from .report.comparison.document import comparison_document, comparison_rows
 from .report.summary import spec_version
@@ -103,9 +104,10 @@ def compare(
     labels = [label] if isinstance(label, str) else label
     loaded = {at: Stored(list(side.results), {}) for at, side in enumerate(sides) if isinstance(side, ResultRows)}
     found = read_sides([_folder(side) for side in sides], frameworks, labels, loaded)
-    comparison = compare_sides(found, parse_threshold(threshold))
-    _warn_of(comparison.unreadable)
-    return ComparisonRows(comparison)
+    with collector_paused():
+        comparison = compare_sides(found, parse_threshold(threshold))
+        _warn_of(comparison.unreadable)
+        return ComparisonRows(comparison)
 
 
 def _folder(side: Location | ResultRows) -> Path:

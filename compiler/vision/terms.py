@@ -211,7 +211,8 @@ def operands_first(roots: Iterable[Item], operands: Callable[[Item], Sequence[It
         if expanded:
             order[item] = None
         elif item not in order:
-            pending += [(item, True), *((each, False) for each in reversed(operands(item)))]
+            pending.append((item, True))
+            pending += [(each, False) for each in reversed(operands(item)) if each not in order]
     return list(order)
 
 
