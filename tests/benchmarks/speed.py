@@ -42,7 +42,10 @@ from specc.schema import json_schema  # noqa: E402
 # A side that takes longer is timed once.
 LONG_SECONDS = 2
 LIBRARIES = "import yaml, jsonschema, lark"
-READ_JSON = "import json, pathlib, sys; [json.loads(p.read_bytes()) for d in sys.argv[1:] for p in pathlib.Path(d).glob('runs/*/*')]"  # noqa: E501
+READ_JSON = """import json, pathlib, sys
+for folder in sys.argv[1:]:
+    for path in pathlib.Path(folder).glob("runs/*/*"):
+        json.loads(path.read_bytes())"""
 _numbers = count()
 
 
