@@ -24,6 +24,9 @@ def write_atomically(path: Path, text: str) -> None:
         # As bytes, since Windows would change the line ends that a report's digest covers.
         partial.write_bytes(text.encode(errors="replace"))
         partial.replace(path)
+    except OSError as error:
+        # That of a full disk names no file.
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         partial.unlink(missing_ok=True)
 
