@@ -6,9 +6,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.table import Column
 
 from ..experiments.interface import Case, Options
-from ..measure.runner import Finished, Job, run_jobs
+from ..measure.runner import Job, run_jobs
 from ..report.summary import key_title
 from ..report.terminal import console, plain, styled_outcome
+from ..results.finished import Finished
 from ..results.model import Result
 from ..results.store import RunFolder
 

@@ -10,7 +10,8 @@ from ..cluster.status import JobStatus
 from ..cluster.submit import submit
 from ..errors import BadCall
 from ..experiments.interface import Options
-from ..measure.runner import Finished, Job
+from ..measure.runner import Job
+from ..results.finished import Finished
 from ..results.model import Result
 from ..results.store import RunFolder, read_results, read_run
 from .jobs import announce, have_failed, wait_with_progress

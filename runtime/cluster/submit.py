@@ -13,8 +13,8 @@ from specc.schema import SpecFile
 from ..errors import BadCall
 from ..experiments.interface import Case, Options
 from ..measure.interpreters import labelled_interpreters
-from ..measure.runner import Finished
 from ..report.summary import grouped
+from ..results.finished import Finished
 from ..results.store import RunFolder
 from ..units import format_point
 from . import tickets

@@ -14,8 +14,9 @@ from ..errors import BadCall
 from ..experiments import load_experiment
 from ..experiments.interface import Options
 from ..measure.interpreters import in_interpreters
-from ..measure.runner import Finished, Job, Site, run_jobs, stamp_of
+from ..measure.runner import Job, Site, run_jobs
 from ..report.summary import key_title, outcome
+from ..results.finished import Finished, stamp_of
 from ..results.machine import cluster_machine, this_machine, usable_cores
 from ..results.store import RunFolder, read_results
 from . import tickets

@@ -1,10 +1,9 @@
 """The schedule of a run: which worker measures which case, and storing each result as it comes."""
 
-import hashlib
 import os
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -16,6 +15,7 @@ from specc.schema import SpecFile
 
 from ..experiments.interface import Case, Experiment, Options, Platform
 from ..experiments.series import Series
+from ..results.finished import Finished
 from ..results.machine import fingerprint, git_commit, recorded_environment, this_machine
 from ..results.model import Key, Machine, Provenance, Result
 from ..results.store import RunFolder
@@ -34,30 +34,6 @@ Job = tuple[Experiment, Case]
 Batch = list[list[Job]]
 # More would hold back the final results of a long run for nothing.
 SERIES_IN_A_GROUP = 8
-
-
-def _stamp(key: Key, fingerprint: str, seed: int | None) -> str:
-    return hashlib.sha256(f"{key.identity()} {fingerprint} {seed}".encode()).hexdigest()[:20]
-
-
-def stamp_of(result: Result) -> str:
-    """Equal for two results if one would make the other needless."""
-    return _stamp(result, result.fingerprint, result.provenance.seed)
-
-
-class Finished:
-    """For `--skip-existing`: each key's newest result on each machine, if that is `ok`. Results come oldest first."""
-
-    def __init__(self, existing: Iterable[Result] = ()) -> None:
-        newest = {(result.identity(), result.provenance.machine): result for result in existing}
-        self.by_stamp = {stamp_of(result): result for result in newest.values() if result.status == "ok"}
-        # The stamps that a run has found here.
-        self.found: set[str] = set()
-
-    def find(self, stamp: str) -> Result | None:
-        if result := self.by_stamp.get(stamp):
-            self.found.add(stamp)
-        return result
 
 
 @dataclass(frozen=True)
@@ -183,7 +159,7 @@ class _Job:
         self._platform = measurement.platform
 
     def _done_before(self, key: Key) -> Result | None:
-        return self._run.finished.find(_stamp(key, self._fingerprint(), self.case.seed))
+        return self._run.finished.find(key, self._fingerprint(), self.case.seed)
 
     def _versions(self) -> dict[str, str]:
         return own_versions(self.case.python) | self._platform.versions

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 from stored_results import CHAIN, changed
 
-from specc.runtime.measure.runner import Finished
 from specc.runtime.report.summary import tables
 from specc.runtime.results import machine
+from specc.runtime.results.finished import Finished
 
 
 def test_equal_nodes_share_a_table_and_others_do_not(monkeypatch):
