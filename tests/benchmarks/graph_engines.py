@@ -145,7 +145,8 @@ def shipped_calls(stack, spec, engines, sizes):
         print(f"{spec.name}: {str(error).splitlines()[0]}", file=sys.stderr)
         return {}
     reference, calls = Reference(graph, paint_inputs(graph, spec.inputs, 0, 0)), plain_copy(graph)
-    for engine in engines:
+    # The variants are in no score, and one crashes AMD's library.
+    for engine in engines[: 2 if spec.name in VARIANTS else None]:
         try:
             calls[engine.name] = verified(stack, engine, reference)[0].process
         except (Unsupported, CallFailed, ValueError) as reason:

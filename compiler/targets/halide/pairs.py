@@ -15,6 +15,8 @@ from .expressions import Expr
 from .planes import lanes_for
 
 _ROWS_A_TASK = 64
+# Reading what another core wrote can cost more than writing it again, so a few threads each pair the rows they need.
+MOST_COPIES = 4
 
 
 def unclamped(index: Term, extent: int) -> Term:
@@ -59,8 +61,8 @@ def _is_scattered(read: Term, plane: Plane) -> bool:
 class Pairs:
     """For each column from −1, the pixel there and the next, with the edges repeated."""
 
-    def __init__(self, plane: Plane, parameter: Any, threads: int) -> None:
-        self._height, self._width = height, width = plane.extents
+    def __init__(self, plane: Plane, parameter: Any) -> None:
+        self._height, self._width = _, width = plane.extents
         x, y, self._pairs = hl.Var(), hl.Var(), hl.Func()
         lanes, ends = lanes_for(width - 1), hl.RDom([(0, 2)])
         inner = hl.RDom([(0, lanes), (0, -(-(width - 1) // lanes))])
@@ -68,10 +70,15 @@ class Pairs:
         self._pairs[x, y] = hl.undef(hl.UInt(16))
         self._pairs[at, y] = hl.u16(parameter[at, y]) | hl.u16(parameter[at + 1, y]) << 8
         self._pairs[ends.x * width - 1, y] = hl.u16(parameter[ends.x * (width - 1), y]) * 0x101
-        self._pairs.compute_root().bound(y, 0, height).update(1).unroll(ends.x)
-        update = self._pairs.update(0).allow_race_conditions().vectorize(inner.x).never_partition_all()
-        if threads > 1:
-            update.parallel(y, _ROWS_A_TASK, hl.TailStrategy.GuardWithIf)
+        self._pairs.update(0).allow_race_conditions().vectorize(inner.x).never_partition_all()
+        self._pairs.update(1).unroll(ends.x)
+        self._row = y
+
+    def schedule(self, output: Any, task: Any, threads: int) -> None:
+        if threads <= MOST_COPIES:
+            self._pairs.compute_at(output, task)
+        else:
+            self._pairs.compute_root().update(0).parallel(self._row, _ROWS_A_TASK, hl.TailStrategy.GuardWithIf)
 
     def pixel(self, read: Term, column: Expr, row: Expr) -> Expr:
         pair = self._pairs[hl.clamp(column, -1, self._width - 1), hl.clamp(row, 0, self._height - 1)]

@@ -17,11 +17,13 @@ from ...vision.resampling import LONGEST_PERIOD
 from ...vision.schedule import Group
 from ...vision.terms import Term, fold, walk
 from .expressions import TYPES, Expr, expressions
-from .pairs import Pairs, paired, unclamped
+from .pairs import MOST_COPIES, Pairs, paired, unclamped
 from .planes import VECTOR_BYTES, lanes_for, stored_pixel
 
 Func = Any
 _LEAST_PARALLEL_PIXELS = 200_000
+# A pixel that is fetched by itself counts as so many.
+_SCATTERED_COST = 4
 _TASKS_A_THREAD = 4
 _WIDEST_MARGIN = 64
 
@@ -37,9 +39,12 @@ def resampled(group: Group, parameters: Mapping[Plane, Any], threads: int) -> Fu
         for plane, stage in sources.items()
     }
     (height, width), channels = stages[0].extents, len(stages[0].terms)
-    threads = threads if height * width >= _LEAST_PARALLEL_PIXELS else 1
+    # Where a source pixel serves several in a row, each of those has its own weights, which are then constants.
+    period = max(Fraction(width, read.plane.extents[1]).numerator for read in reads if read.plane)
+    period, cost = (period, 1) if period <= LONGEST_PERIOD else (1, _SCATTERED_COST)
+    threads = threads if height * width * cost >= _LEAST_PARALLEL_PIXELS else 1
     in_pairs = {read.plane for read in reads if read.plane and read.offset[1]}
-    pairs = {plane: Pairs(plane, parameters[plane], threads) for plane in in_pairs}
+    pairs = {plane: Pairs(plane, parameters[plane]) for plane in in_pairs}
     y, task, row, output = hl.Var(), hl.Var(), hl.Var(), hl.Func()
 
     def read(term: Term, column: Expr, row: Expr) -> Expr:
@@ -50,9 +55,6 @@ def resampled(group: Group, parameters: Mapping[Plane, Any], threads: int) -> Fu
             return pairs[term.plane].pixel(term, column, row)
         return stored_pixel(parameters[term.plane], term, column, row)
 
-    # Where a source pixel serves several in a row, each of those has its own weights, which are then constants.
-    period = max(Fraction(width, read.plane.extents[1]).numerator for read in reads if read.plane)
-    period = period if period <= LONGEST_PERIOD else 1
     lanes = lanes_for(width // period)
     domain = hl.RDom([(0, channels), (0, period), (0, lanes), (0, -(-width // (period * lanes)))])
     x = (hl.min(domain.w * lanes, width // period - lanes) + domain.z) * period + domain.y
@@ -62,12 +64,14 @@ def resampled(group: Group, parameters: Mapping[Plane, Any], threads: int) -> Fu
     output[x * channels + domain.x, y] = tuple(hl.mux(domain.x, each) if channels > 1 else each[0] for each in values)
     # Where the last vector overlaps the one before, they write the same values.
     update = output.update().allow_race_conditions().unroll(domain.x).unroll(domain.y).vectorize(domain.z)
-    tasks = threads * _TASKS_A_THREAD if threads > 1 else 1
+    tasks = threads if threads <= (MOST_COPIES if pairs else 1) else threads * _TASKS_A_THREAD
     update.split(y, task, row, -(-height // tasks), hl.TailStrategy.GuardWithIf).never_partition_all()
     if tasks > 1:
         update.parallel(task)
     for each in rows.values():
         each.compute_at(output, row).hoist_storage(output, task)
+    for of_plane in pairs.values():
+        of_plane.schedule(output, task, threads)
     return output
 
 

@@ -62,3 +62,9 @@ def test_tables_between_stencils():
 @pytest.mark.parametrize("factor", [0.75, 1.3, 1.5])
 def test_scaling_with_and_without_a_short_period(factor):
     assert_exact(f"scale_image(src, factor={factor})", border="constant", size=(200, 12))
+
+
+@pytest.mark.parametrize("threads", [3, 6])
+def test_a_warp_whose_threads_pair_their_own_rows_or_share_them(threads, monkeypatch):
+    monkeypatch.setenv("HL_NUM_THREADS", str(threads))
+    assert_exact("warp_affine(src, matrix=[[0.8, -0.6], [0.6, 0.8], [-50, 200]])", border="constant", size=(521, 401))
