@@ -118,7 +118,7 @@ def plain_copy(graph):
 
 
 def with_bt601(stack, engine, reference):
-    """OpenCV with its own conversion, which is one call and as much work. Its weights differ, so it is not checked."""
+    """OpenCV with its own conversion, which is one call. It is not checked: its weights and its chroma differ."""
     first, *others = (graph := reference.graph).nodes
     if first.kernel.name != "color_convert" or first.parameters["to"] != "IYUV":
         return {}

@@ -16,6 +16,8 @@ from .transposed import transposed, transposes
 
 # Neighbouring pixels are often equal. In one histogram, each would wait for the last one's count to be stored.
 _TALLIES = 4
+# Two threads must not count in one cache line, or in lines that are fetched together.
+_VALUES_APART = 1024
 
 
 class Pipeline:
@@ -93,5 +95,5 @@ def _reduction(step: Reduction, parameters: dict[Plane, Any], threads: int) -> F
         partial[x, part] = combine(partial[x, part], hl.cast(TYPES[dtype], value(x, pixels.x)))
         partial.update().reorder(x, pixels.x).vectorize(x, lanes_for(width), hl.TailStrategy.GuardWithIf)
         output[x, y] = combine(output[x, y], partial[parts.x, parts.y])
-    partial.compute_root().update().parallel(part)
+    partial.compute_root().align_storage(x, _VALUES_APART).update().parallel(part)
     return output
