@@ -9,6 +9,7 @@ from ..expression.statistics import log_ratio
 from ..interface import Assessment, Round
 from .scenarios import Scenario
 from .scenarios.base import Timings
+from .variants import FINDING
 
 # Rounds go on until every time is known this well, or they have taken so many seconds.
 PRECISION = 0.02
@@ -35,6 +36,8 @@ class ScenarioJudge:
 
     def assess(self, rounds: Sequence[Round], fixed_count: bool) -> Assessment:
         caveats = [caveat for record in self._variants.values() for caveat in record.caveats]
+        readings = (name for record in self._variants.values() for name in record.readings)
+        caveats += [name.removeprefix(FINDING) for name in readings if name.startswith(FINDING)]
         found = list(
             self._scenario.read(
                 Timings(self._key.case, self._key.settings.threads, self._samples(rounds), self._variants)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Call = Callable[[], object]
 Readings = Mapping[str, float]
 
+# Starts the name of a reading that is a sentence on the checked output. Only readings leave a worker after the check.
+FINDING = "finding: "
 QUIET_SECONDS = 0.002
 # Threads that poll for ever would otherwise be waited for for ever.
 SECONDS_TO_SETTLE = 0.5
@@ -117,7 +119,7 @@ def check_outputs(trial: Trial, graphs: Sequence["Loaded"]) -> float:
             errors.append(each.answers.require(each.instance.read(), reference, trial.name))
     for each in graphs:
         each.fill()
-        trial.record.caveats += sorted(each.answers.findings)
+        trial.record.readings |= {FINDING + text: [1] for text in sorted(each.answers.findings)}
     return max(errors)
 
 

@@ -1,7 +1,5 @@
 """Each sort of argument reaches a library from its description alone, in a graph and in a vxu call."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pytest
 from openvx_cases import needs_library, outputs_of
@@ -9,9 +7,10 @@ from openvx_cases import needs_library, outputs_of
 from specc.compiler.targets.engine import Unsupported, Way
 from specc.compiler.targets.engines import get_engine
 from specc.compiler.vision.catalogue import Argument, Kernel, vx_enum, vx_input, vx_output, vx_scalar
-from specc.compiler.vision.datatypes import Array, Border, DataType, Image, Layout
+from specc.compiler.vision.datatypes import Array, Border, Image
 from specc.compiler.vision.graph import Graph, Node, Value
 from specc.compiler.vision.items import Items
+from specc.compiler.vision.pyramids import Pyramid
 
 pytestmark = needs_library
 
@@ -19,15 +18,6 @@ WIDTH, HEIGHT = 64, 32
 GREY = Image("U8", WIDTH, HEIGHT)
 PIXELS = np.random.default_rng(7).integers(0, 256, (HEIGHT, WIDTH), "uint8")
 NEAREST = vx_enum("type", {"nearest": 0x4000})
-
-
-@dataclass(frozen=True)
-class Halvings(DataType):
-    format = "pyramid"
-
-    @property
-    def layouts(self):
-        return tuple(Layout("uint8", (HEIGHT >> level, WIDTH >> level)) for level in range(3))
 
 
 def parameter(ctype, name):
@@ -73,7 +63,7 @@ def test_a_matrix(call):
 def test_a_remap(call):
     points = np.stack(np.meshgrid(np.arange(16) * 2 + 1, np.arange(8) * 3 + 1), axis=-1)
     arguments = [vx_input(), parameter("vx_remap", "points"), NEAREST, vx_output()]
-    (found,) = call("Remap", arguments, [Image("U8", 16, 8)], points=points, type="nearest")
+    (found,) = call("Remap", arguments, [Image("U8", 16, 8)], points=points, distortion=None, type="nearest")
     assert np.array_equal(found, PIXELS[1:24:3, 1:32:2])
 
 
@@ -89,8 +79,9 @@ def test_scalars_that_vxu_returns_through_pointers(call):
 
 
 def test_a_pyramid(call):
-    (levels,) = call("GaussianPyramid", [vx_input(), vx_output()], [Halvings()])
-    assert [level.shape for level in levels] == [layout.shape for layout in Halvings().layouts]
+    halvings = Pyramid("U8", WIDTH, HEIGHT, 3)
+    (levels,) = call("GaussianPyramid", [vx_input(), vx_output()], [halvings])
+    assert [level.shape for level in levels] == [layout.shape for layout in halvings.layouts]
     assert np.array_equal(levels[0], PIXELS)
 
 

@@ -189,3 +189,8 @@ def test_a_spec_that_cannot_exist_at_a_size_is_skipped_in_a_suite(run_json, writ
     results = by_spec(run_json(write_graph().parent, "--resolution", "33x21", "--verify-only"))
     assert (results["blur"]["status"], results["colour"]["status"]) == ("ok", "skipped")
     assert "cannot be IYUV 33×21" in results["colour"]["message"]
+
+
+def test_a_lone_spec_that_cannot_exist_at_a_size_is_an_error(specc, write_graph):
+    path = write_graph(inputs={"src": "RGB"}, graph="color_convert(src, to='IYUV')")
+    assert "use an even width" in specc("run", path, "--resolution", "33x21", status=2).stderr

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from specc.schema.graph import Resolution
 
 from ....results.model import Metric, Point, VariantRecord
-from ..variants import Trial
+from ..variants import FINDING, Trial
 
 if TYPE_CHECKING:
     from ..stage import Stage
@@ -50,7 +50,8 @@ class Timings:
 
     def readings(self, variant: str) -> dict[str, float]:
         """The median of each."""
-        return {name: median(values) for name, values in self.variants[variant].readings.items()}
+        taken = self.variants[variant].readings
+        return {name: median(values) for name, values in taken.items() if not name.startswith(FINDING)}
 
 
 def duration(name: str, seconds: float) -> Metric:
