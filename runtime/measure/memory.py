@@ -18,8 +18,8 @@ import psutil
 AGREEMENT = 0.2
 RESOLUTION_BYTES = 2**20
 QUIET_SECONDS = 0.003
-# The one that makes the calls, and the one that listens for requests.
-WORKERS_OWN_THREADS = 2
+# A thread that has worked for less has filled no megabyte, so it has none to free.
+SECONDS_OF_WORK = 0.0003
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # glibc raises its thresholds towards these as a process frees large blocks.
@@ -27,6 +27,8 @@ _MMAP_CEILING = 32 * 2**20
 _TRIM_CEILING = 2 * _MMAP_CEILING
 _USERS_TUNING = ("GLIBC_TUNABLES", "MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_")
 _settled = threading.Event()
+# The processor time of the other threads, when last seen.
+_others_worked = 0.0
 
 
 @cache
@@ -46,9 +48,13 @@ def settle_allocator() -> None:
 
 def wait_for_frees() -> None:
     """A framework's threads may still be returning a call's memory, which the next call would pay for."""
+    global _others_worked
+    worked, _others_worked = _others_worked, time.process_time() - time.thread_time()
+    if _others_worked - worked < SECONDS_OF_WORK:
+        return
     process = psutil.Process()
     before = math.inf
-    while process.num_threads() > WORKERS_OWN_THREADS and (now := process.memory_info().rss) < before:
+    while (now := process.memory_info().rss) < before:
         before = now
         time.sleep(QUIET_SECONDS)
 
