@@ -35,9 +35,16 @@ _COLUMNS = (
 class ResultRows(list[dict[str, Any]]):
     """A row for each result. `results` has the whole of each, with its samples."""
 
-    def __init__(self, results: Sequence[Result], path: Path | None, jobs: Sequence[JobStatus] = ()) -> None:
+    def __init__(
+        self,
+        results: Sequence[Result],
+        path: Path | None,
+        jobs: Sequence[JobStatus] = (),
+        scored: Sequence[Result] = (),
+    ) -> None:
         super().__init__(map(_row, results))
         self.results = list(results)
+        self._scored = scored or results
         # The run or results folder. None where nothing was stored.
         self.path = path
         # Of a run on a cluster, as `status` gives them.
@@ -46,7 +53,7 @@ class ResultRows(list[dict[str, Any]]):
     @property
     def scores(self) -> list[Score]:
         """Of each spec's newest version."""
-        results = [result for result in newest(self.results) if result.metrics]
+        results = [result for result in newest(self._scored) if result.metrics]
         versions = {result.spec: spec_version(result) for result in sorted(results, key=lambda each: each.created)}
         return suite_scores(result for result in results if spec_version(result) == versions[result.spec])
 
@@ -78,7 +85,7 @@ def run(*paths: Location, **flags: Any) -> ResultRows:
         if job.state == "lost":
             warnings.warn(f"job {job.entry.id} was lost: {job.reason}", stacklevel=2)
     call.render(ran)
-    return ResultRows(ran.results, ran.path, ran.jobs)
+    return ResultRows(ran.results, ran.path, ran.jobs, ran.whole)
 
 
 def status(path: Location = DEFAULT_OUTPUT, *, wait: bool = False) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from .errors import Fault
 from .graph import IMAGE_FORMATS, GraphSpec, InputSpec, KernelSpec, Resolution
 from .graph_inputs import NUMBER_FORMATS, read_shape, read_values
+from .limits import MAX_SWEEP_CASES
 from .node import Node
 from .reading import items, name_fault, possible_names, read_outputs, read_threshold, section, string, text, words
 from .wording import choices_help, quoted
@@ -52,6 +53,9 @@ def _read_resolutions(root: Node, faults: list[Fault]) -> tuple[Resolution, ...]
             resolutions.append(Resolution.parse(node.text.value))
         except ValueError as error:
             faults.append(node.fault(str(error)))
+    if len(resolutions) > MAX_SWEEP_CASES:
+        faults.append(root.entries["resolutions"].key_fault(f"the sweep has more than {MAX_SWEEP_CASES:,} cases"))
+        resolutions = []
     # The defaults also stand in for faulty ones, so that the graph is still checked.
     defaults = words(Node(root.position, {}), "resolutions", "graph")
     return tuple(dict.fromkeys(resolutions or map(Resolution.parse, defaults)))

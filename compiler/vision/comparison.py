@@ -18,6 +18,8 @@ from .ranges import Range
 
 # Where the tolerance alone proves nothing, the error may vary by this share of what the output itself does.
 _MOST_UNEXPLAINED = 0.5
+# Outliers lie scattered, or along an edge. A square of them with this side is work that was left out.
+_PATCH = 4
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,10 @@ class Reference:
             nodes = pruned(graph.inputs, graph.nodes, made, graph.border).nodes
             outliers = max(tolerance(node).outliers for node in nodes)
             wrong = ~np.where(low > high, (found >= low) | (found <= high), (found >= low) & (found <= high))
-            if (strays := int(wrong.sum())) > outliers * wrong.size:
+            wrong &= found != wanted
+            if (strays := int(wrong.sum())) > outliers * wrong.size or (
+                tolerance(nodes[-1]).outliers and _has_patch(wrong)
+            ):
                 cause = _first_stray(wrong, found, wanted, low, high, region)
                 return Comparison(False, f"{name} {cause}", error, compared, strays=strays)
             if candidates := self._nudged(made[0], nodes[-1], outputs, tolerance):
@@ -156,6 +161,12 @@ def _readings(graph: Graph, tolerance: Callable[[Node], Tolerance]) -> Iterator[
 
 def _within(array: Any, layout: Layout, region: Region) -> Any:
     return array.reshape(*layout.extents, layout.channels)[region.slices]
+
+
+def _has_patch(wrong: Any) -> bool:
+    for _ in range(_PATCH - 1):
+        wrong = wrong[1:, 1:] & wrong[1:, :-1] & wrong[:-1, 1:] & wrong[:-1, :-1]
+    return bool(wrong.any())
 
 
 def _difference(found: Any, wanted: Any, circular: Any) -> Any:

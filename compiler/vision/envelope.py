@@ -4,7 +4,7 @@ Tolerances do not simply add: a threshold turns one level into 255, but only at 
 graph is run on intervals, and each node widens its own result.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -16,6 +16,7 @@ from .graph import Graph, Node, Value
 from .lowering import lower
 from .planes import HostCall, Plane, Reduction, Stage, Step
 from .ranges import INTEGER_LIMITS, RULES, Range
+from .sequential import Filler
 from .terms import Term, fold
 
 # Intervals are worked in 64 bits, a band of this many pixels at a time.
@@ -76,13 +77,7 @@ def _widened(plane: Plane, interval: Range, tolerance: Tolerance) -> Range:
 
 def _run(step: Step, planes: Mapping[Plane, Range]) -> list[Range]:
     if isinstance(step, HostCall):
-        # No rule covers a host function. It gets the middle of each interval, which can only make the check stricter.
-        middles = [planes[each][0] / 2 + planes[each][1] / 2 for each in step.inputs]
-        arguments = [
-            _shaped(each, at).reshape(each.layout.shape) for each, at in zip(step.inputs, middles, strict=True)
-        ]
-        results = [_shaped(each, made) for each, made in zip(step.outputs, step.function(*arguments), strict=True)]
-        return [(each, each) for each in results]
+        return _on_host(step, [planes[each] for each in step.inputs])
     assert isinstance(step, Stage | Reduction)
     (height, width), (output,) = step.extents, step.outputs
     dtype = output.layout.dtype if isinstance(step, Stage) else np.int64
@@ -95,6 +90,27 @@ def _run(step: Step, planes: Mapping[Plane, Range]) -> list[Range]:
     if isinstance(step, Reduction):
         low, high = (_shaped(output, end) for end in _reduced(step, low[step.region.slices], high[step.region.slices]))
     return [(low, high)]
+
+
+def _on_host(step: HostCall, intervals: list[Range]) -> list[Range]:
+    """An output with no bound comes from the middle of each interval, which can only make the check stricter."""
+
+    def at(values: Iterable[Any]) -> list[Any]:
+        given = (
+            _shaped(each, value).reshape(each.layout.shape) for each, value in zip(step.inputs, values, strict=True)
+        )
+        return [_shaped(each, made) for each, made in zip(step.outputs, step.function(*given), strict=True)]
+
+    found: list[Range] = [(each, each) for each in at(low / 2 + high / 2 for low, high in intervals)]
+    if isinstance(step.function, Filler) and step.function.bounds:
+        ((low, high),) = intervals
+        least, most = at([low]), at([high])
+        # A deviation moves by no more than the root mean square of what the pixels do.
+        reach = np.sqrt(np.mean(np.ceil((high / 2 - low / 2)[step.inputs[0].valid.slices]) ** 2))
+        for index, bound in enumerate(step.function.bounds):
+            middle = found[index][0]
+            found[index] = (least[index], most[index]) if bound == "rising" else (middle - reach, middle + reach)
+    return found
 
 
 def _reduced(step: Reduction, low: Any, high: Any) -> Range:

@@ -3,10 +3,13 @@
 import importlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from .datatypes import Border, DataType, Layout
 from .planes import Data, Plane, host_call
+
+# It never falls when a pixel rises; or it is the pixels' standard deviation.
+Bound = Literal["rising", "deviation"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Filler:
     function: OnHost
     layouts: Sequence[Layout]
     options: dict[str, Any]
+    # How its first outputs follow an input that is known only within an interval.
+    bounds: Sequence[Bound] = ()
 
     def fill(self, *inputs_and_outputs: Any) -> None:
         self.function(*inputs_and_outputs, **self.options)
@@ -38,10 +43,15 @@ class Filler:
 
 
 def sequential(
-    name: str, inputs: Sequence[Plane], layouts: Sequence[Layout], border: Border, **options: Any
+    name: str,
+    inputs: Sequence[Plane],
+    layouts: Sequence[Layout],
+    border: Border,
+    bounds: Sequence[Bound] = (),
+    **options: Any,
 ) -> tuple[Plane, ...]:
     """A step that calls `name(*inputs, *outputs, **options)` on dense arrays. It must fill the outputs whole."""
-    return host_call(Filler(OnHost(name), layouts, options), inputs, layouts, border)
+    return host_call(Filler(OnHost(name), layouts, options, bounds), inputs, layouts, border)
 
 
 def sequential_values(

@@ -150,11 +150,11 @@ def run(plot_only: bool, as_json: bool, **flags: Any) -> None:
 
     if as_json:
         jobs = [job.as_json() for job in ran.jobs] if call.request else None
-        click.echo(results_document(results, ran.path.name if ran.path else None, jobs))
+        click.echo(results_document(results, ran.path.name if ran.path else None, jobs, ran.whole))
     elif call.options.verify_only:
         print_checks(results, console())
     else:
-        print_results(results, console())
+        print_results(ran.whole if results else [], console())
     print_messages(results, errors)
     print_losses(ran.jobs, errors)
     if busy := sum(result.provenance.busy for result in results if result.samples):
@@ -169,14 +169,20 @@ def run(plot_only: bool, as_json: bool, **flags: Any) -> None:
         click.get_current_context().exit(1)
 
 
-def results_document(results: "list[Result]", run: str | None, jobs: list[dict[str, object]] | None = None) -> str:
+def results_document(
+    results: "list[Result]",
+    run: str | None,
+    jobs: list[dict[str, object]] | None = None,
+    scored: "list[Result] | None" = None,
+) -> str:
     from ..experiments.graph.overview import coverage, scaling
     from ..results.model import FORMAT
     from ..results.scores import suite_scores
 
     printed = [{name: fields[name] for name in PRINTED_FIELDS} for fields in map(asdict, results)]
-    scores = [asdict(score) for score in suite_scores(result for result in results if result.metrics)]
+    scored = scored or results
+    scores = [asdict(score) for score in suite_scores(result for result in scored if result.metrics)]
     document = {"format": FORMAT, "run": run, "results": printed, "scores": scores}
-    if covered := coverage(results):
-        document |= {"coverage": list(map(asdict, covered)), "scaling": list(map(asdict, scaling(results)))}
+    if covered := coverage(scored):
+        document |= {"coverage": list(map(asdict, covered)), "scaling": list(map(asdict, scaling(scored)))}
     return json.dumps(document if jobs is None else document | {"jobs": jobs})

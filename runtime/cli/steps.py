@@ -31,6 +31,17 @@ class Ran:
     ran_before: bool = False
     was_up_to_date: bool = False
     has_report: bool = False
+    # What `--skip-existing` found up to date.
+    reused: list[Result] = field(default_factory=list)
+
+    @property
+    def whole(self) -> list[Result]:
+        """What scores are taken over: those of the part that was left to run would mislead."""
+        measured = {(result.identity(), result.provenance.machine) for result in self.results}
+        return [
+            *(each for each in self.reused if (each.identity(), each.provenance.machine) not in measured),
+            *self.results,
+        ]
 
     @property
     def has_failed(self) -> bool:
@@ -77,11 +88,11 @@ class RunCall:
         if self.request:
             return self._on_cluster(jobs, self.request, existing, ran_before)
         folder = None if self.options.verify_only else RunFolder(self.output)
-        results = run_with_progress(jobs, self.options, folder, Finished(existing))
+        results = run_with_progress(jobs, self.options, folder, finished := Finished(existing))
         if folder and not results:
             folder.path.rmdir()
         path = folder.path if folder and results else None
-        return Ran(results, path, ran_before=ran_before, was_up_to_date=not results, has_report=folder is not None)
+        return Ran(results, path, [], ran_before, not results, folder is not None, finished.among(finished.found))
 
     def render(self, ran: Ran) -> str | None:
         """Where the front page is, if there is to be one."""
@@ -98,4 +109,8 @@ class RunCall:
         results = read_run(path).results if path else []
         has_report = any(self.output.glob("runs/*/*.json"))
         was_up_to_date = not (results or submitted.earlier or have_failed(statuses))
-        return Ran(results, path, statuses, ran_before, was_up_to_date, has_report)
+        stamps = [stamp for job in [*submitted.finished, *statuses] if job.note for stamp in job.note.stamps]
+        specs = {case.spec for case in cases}
+        stored = Finished(read_results(self.output).results if finished else ())
+        reused = [result for result in stored.among(stamps) if result.spec in specs]
+        return Ran(results, path, statuses, ran_before, was_up_to_date, has_report, reused)

@@ -209,7 +209,7 @@ class Local:
         return alive
 
     def cancel_command(self, ledger: Ledger) -> str:
-        return f"pkill -f {shlex.quote(ledger.run.name)}"
+        return f"pkill -f {shlex.quote('submitit.*' + ledger.run.name)}"
 
 
 SCHEDULERS: dict[str, Callable[[], Scheduler]] = {"slurm": Slurm, "local": Local}

@@ -31,6 +31,8 @@ class Submitted:
     folder: RunFolder | None
     # Jobs of earlier runs that are still to measure some of the cases.
     earlier: list[JobStatus]
+    # And those that have measured some.
+    finished: list[JobStatus]
 
     def statuses(self) -> list[JobStatus]:
         awaited = {(each.ledger.run, each.entry.id) for each in self.earlier}
@@ -58,14 +60,15 @@ def submit(
     def sources(own: Sequence[Case]) -> dict[str, str]:
         return {tickets.slot(case, options, request): tickets.source(case) for case in own}
 
-    earlier: list[JobStatus] = []
+    relied_on: list[JobStatus] = []
     if finished is not None:
         known = [each for each in job_statuses(ledgers_in(output)) if each.submission.site == scheduler.site]
         standing = {own: job for job in known if _stands(job, software, finished) for own in job.entry.tickets.items()}
-        earlier = _still_queued(filter(None, map(standing.get, map(ticket, cases))))
+        relied_on = list({id(job): job for job in map(standing.get, map(ticket, cases)) if job}.values())
         cases = [case for case in cases if ticket(case) not in standing]
+    earlier, done = _still_queued(relied_on), [job for job in relied_on if not job.is_active]
     if not cases:
-        return Submitted(None, earlier)
+        return Submitted(None, earlier, done)
 
     folder = RunFolder(output)
     ledger = Ledger(folder.path)
@@ -93,7 +96,7 @@ def submit(
     ]
     created = datetime.now(UTC).isoformat(timespec="microseconds")
     ledger.write_submission(Submission(request.cluster, scheduler.site, created, software, entries))
-    return Submitted(folder, earlier)
+    return Submitted(folder, earlier, done)
 
 
 def _with_needs(request: Request, cases: Sequence[Case], options: Options) -> Request:
@@ -120,8 +123,7 @@ def _stands(job: JobStatus, software: str, finished: Finished) -> bool:
 
 
 def _still_queued(jobs: Iterable[JobStatus]) -> list[JobStatus]:
-    """Each once."""
-    active = list({id(job): job for job in jobs if job.is_active}.values())
+    active = [job for job in jobs if job.is_active]
     if silent := next((job for job in active if job.state == "unknown"), None):
         raise NoAnswer(f"cannot tell whether job {silent.entry.id} is still queued: {silent.reason}")
     return active

@@ -46,7 +46,7 @@ class Order:
         folder = RunFolder(self.output, self.run)
         ledger, site = Ledger(folder.path), self._site()
         with self._turn():
-            ledger.write_note(place, Note(platform.node()))
+            ledger.write_note(place, Note(self._node))
             jobs, troubles = self._jobs(place)
             finished = Finished(read_results(self.output).results if self.skip_existing else ())
             stamps, failed = [], 0
@@ -55,7 +55,12 @@ class Order:
                 stamps += [stamp_of(result)] * (result.status != "skipped")
                 failed += result.status not in ("ok", "skipped")
             trouble = "; ".join(troubles) or None
-            ledger.write_note(place, Note(platform.node(), True, trouble, failed, [*stamps, *finished.found]))
+            ledger.write_note(place, Note(self._node, True, trouble, failed, [*stamps, *finished.found]))
+
+    @property
+    def _node(self) -> str:
+        """As `--slurm nodelist` takes it."""
+        return os.environ["SLURMD_NODENAME"] if self.request.cluster == "slurm" else platform.node()
 
     def _site(self) -> Site:
         from submitit import JobEnvironment
@@ -63,7 +68,7 @@ class Order:
         machine = this_machine()
         if self.request.cluster == "slurm":
             machine = cluster_machine(f"{os.environ['SLURM_CLUSTER_NAME']}/{os.environ['SLURM_JOB_PARTITION']}")
-        return Site(machine, platform.node(), JobEnvironment().job_id)
+        return Site(machine, self._node, JobEnvironment().job_id)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

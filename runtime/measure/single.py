@@ -35,7 +35,7 @@ class SingleCase:
         measurement = Measurement(seat.worker(), self._options, self._on_step)
         try:
             self._start(measurement)
-            if self._done_before(self._case):
+            if (done := self._done_before(self._case)) and (done.findings or not self._case.diagnose):
                 self.is_finished = True
                 return
             yield from self._take(measurement, share)

@@ -28,3 +28,7 @@ class Finished:
         if result := self.by_stamp.get(wanted := _stamp(key, fingerprint, seed)):
             self.found.add(wanted)
         return result
+
+    def among(self, stamps: Iterable[str]) -> list[Result]:
+        wanted = set(stamps)
+        return [result for stamp, result in self.by_stamp.items() if stamp in wanted]

@@ -1,6 +1,7 @@
 """Histograms of oriented gradients, as the conformance suite computes them. The specification differs."""
 
 import math
+from typing import Any
 
 from specc.schema.graph import MAX_EXTENT
 
@@ -84,7 +85,7 @@ def hog_features(image: Data, magnitudes: Data, bins: Data, threshold: float, nu
                 raise Misuse(f"{name} is {sizes[name]}, but must be a multiple of {cell}, {sizes[cell]}", None, name)
         return sizes[down] // sizes["cell_height"], sizes[across] // sizes["cell_width"]
 
-    layout = {name: in_cells(f"{name}_height", f"{name}_width") for name in ("block", "window")}
+    layout: dict[str, Any] = {name: in_cells(f"{name}_height", f"{name}_width") for name in ("block", "window")}
     layout |= {name: in_cells(name, name) for name in ("block_stride", "window_stride")}
 
     def places(name: str, within: tuple[int, ...], outer: str) -> list[int]:

@@ -58,7 +58,13 @@ def equalize_hist(image: Data) -> Data:
 )
 def mean_std_dev(image: Data) -> tuple[Data, ...]:
     plane = _valid_plane(image)
-    return sequential_values("statistics.moments", [plane], [Array("scalar", "float32")] * 2, valid=plane.valid)
+    return sequential_values(
+        "statistics.moments",
+        [plane],
+        [Array("scalar", "float32")] * 2,
+        bounds=("rising", "deviation"),
+        valid=plane.valid,
+    )
 
 
 _PLACES = OnHost("matching.same_places")
@@ -76,7 +82,11 @@ def min_max_loc(image: Data, capacity: int) -> tuple[Data, ...]:
     plane = _valid_plane(image)
     types = [Array("scalar", plane.layout.dtype), Items("coordinates", capacity), Array("scalar", "uint32")]
     return sequential_values(
-        "statistics.extremes", [plane], [each for each in types for _ in range(2)], valid=plane.valid
+        "statistics.extremes",
+        [plane],
+        [each for each in types for _ in range(2)],
+        bounds=("rising", "rising"),
+        valid=plane.valid,
     )
 
 
@@ -85,6 +95,6 @@ def integral_image(image: Data) -> Data:
     """Sums wrap round at 2³². Each takes in the top left corner, so none is valid unless that is."""
     (plane,) = image.planes
     made = Image("U32", *plane.extents[::-1])
-    (sums,) = sequential("statistics.integrate", [plane], made.layouts, plane.border)
+    (sums,) = sequential("statistics.integrate", [plane], made.layouts, plane.border, bounds=("rising",))
     sums.valid = Region(0, 0, 0, 0) if plane.valid.left or plane.valid.top else plane.valid
     return Data(made, (sums,))

@@ -1,6 +1,7 @@
 """Template matching."""
 
 from math import prod
+from typing import Any
 
 from ..catalogue import Misuse, Tolerance, kernel, vx_enum, vx_input, vx_output
 from ..datatypes import Image, Layout, Region
@@ -19,7 +20,7 @@ _MOST_PIXELS = 65_535
 def _score(image: Data, template: Data, made: Image, method: str) -> Term:
     (source,), (pattern,) = image.planes, template.planes
 
-    def summed(name: str, *dtypes: str, **options: bool) -> list[Term]:
+    def summed(name: str, *dtypes: str, **options: Any) -> list[Term]:
         layouts = [Layout(dtype, (made.height, made.width)) for dtype in dtypes]
         sums = sequential(f"products.{name}", [source, pattern], layouts, source.border, **options)
         return [to_float(each[0, 0], "float64") for each in sums]

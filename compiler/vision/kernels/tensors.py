@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from specc.schema.graph_inputs import MAX_RANK, NUMBER_FORMATS
 
@@ -199,6 +200,9 @@ def tensor_matrix_multiply(a: Data, b: Data, c: Data | None = None, **transposed
     if c and shapes["c"] != (rows, columns):
         raise Misuse(f"the product is {rows}×{columns}, and c is {shapes['c'][0]}×{shapes['c'][1]}", None, "c")
     made = Array("tensor", dtype_of(a), (rows, columns))
-    options = {"transposed": [transposed[f"transpose_{name}"] for name in operands], "one": _one(made.dtype)}
+    options: dict[str, Any] = {
+        "transposed": [transposed[f"transpose_{name}"] for name in operands],
+        "one": _one(made.dtype),
+    }
     planes = [operand.planes[0] for operand in operands.values()]
     return Data(made, sequential("products.matrices", planes, made.layouts, planes[0].border, **options))

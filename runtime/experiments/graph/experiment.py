@@ -1,6 +1,7 @@
 """The runner's view of a graph spec: a case for each engine, scenario and resolution."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -13,10 +14,10 @@ from specc.compiler.targets.engines import default_engine, get_engine
 from specc.compiler.targets.openvx import OpenVxEngine
 from specc.compiler.vision.checker import build_graph, graph_faults
 from specc.compiler.vision.explanation import explain_graph
-from specc.schema import SpecError, SpecFile, find_specs, spec_text
+from specc.schema import Fault, SpecError, SpecFile, find_specs, spec_text
 from specc.schema.graph import GraphSpec, Resolution
 
-from ...errors import BadCall
+from ...errors import BadCall, CaseFailure
 from ...results.machine import digest_files, usable_cores
 from ...results.model import About, Point, Settings, VariantRecord
 from ..interface import Case, Explanation, Options
@@ -78,6 +79,7 @@ class GraphExperiment:
     def cases(self, options: Options) -> list[Case]:
         resolutions = self._resolutions(options)
         scenarios = [scenario for scenario, tags in self.tags().items() if is_selected(tags, options)]
+        self._require_readable_images()
         digest = spec_digest(self._path, self.spec)
         sampling: dict[str, Any] = {"warmup": options.warmup or 0, "single_calls": bool(options.iterations)}
         return [
@@ -104,6 +106,18 @@ class GraphExperiment:
         """Raises SpecError if the graph cannot exist at a size that is asked for. In a suite, that case is skipped."""
         if faults := graph_faults(self.spec, self._resolutions(options)):
             raise SpecError(faults)
+
+    def _require_readable_images(self) -> None:
+        for declared in self.spec.inputs.values():
+            if declared.file:
+                from .pictures import read_image
+
+                try:
+                    # Without OpenCV here, the worker's interpreter may have it, or else says what to install.
+                    with suppress(FrameworkUnavailable):
+                        read_image(declared.file)
+                except CaseFailure as failure:
+                    raise SpecError([Fault(declared.position, str(failure))]) from None
 
     def _resolutions(self, options: Options) -> list[Resolution]:
         """`--size width=…` and `height=…` override one extent of each."""

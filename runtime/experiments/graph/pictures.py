@@ -54,7 +54,7 @@ def _draw_shape(picture: Picture, colour: NDArray[Any], random: np.random.Genera
     picture[box][inside] = colour
 
 
-def from_file(path: Path, height: int, width: int) -> Picture:
+def read_image(path: Path) -> NDArray[Any]:
     """Raises CaseFailure, or FrameworkUnavailable without OpenCV."""
     cv2 = get_engine("opencv").load()
     try:
@@ -63,6 +63,11 @@ def from_file(path: Path, height: int, width: int) -> Picture:
         pixels = None
     if pixels is None or pixels.dtype.kind != "u":
         raise CaseFailure("error", f"cannot read {path} as an image: use a PNG, JPEG, TIFF or PNM of 8 or 16 bits")
+    return np.asarray(pixels)
+
+
+def from_file(path: Path, height: int, width: int) -> Picture:
+    cv2, pixels = get_engine("opencv").load(), read_image(path)
     picture = pixels[..., ::-1].astype(np.float32) / np.iinfo(pixels.dtype).max
     shrinks = height * width < picture.shape[0] * picture.shape[1]
     scaled: Picture = cv2.resize(

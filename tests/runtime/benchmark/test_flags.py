@@ -58,6 +58,15 @@ def test_a_rerun_hides_nothing_and_seeds_share_no_speedup(write_benchmark, specc
     assert exported("-r", "fpga", "--implementation=other", "--seed=1") == {"other"}
 
 
+@pytest.mark.parametrize("where", [[], ["--cluster=local"]])
+def test_a_resumed_run_scores_the_whole_suite(write_spec, run_json, where):
+    quick = "--repeats=1", "--run-only", "-s", *where
+    run_json(write_spec(), "--size=n=10,20", *quick)
+    document = run_json("--size=n=10,20,30", *quick)
+    assert len(document["results"]) == 1
+    assert sum(score["value"] for score in document["scores"] if score["name"] != "mean_loss") == 3
+
+
 def test_a_rerun_is_rated_against_the_stored_baseline(write_benchmark, run_json):
     write_benchmark(names=["double", {"name": "other", "function": "impl.py:double"}])
     quick = "--repeats=1", "--run-only", "-s"

@@ -1,6 +1,5 @@
 """Jobs on a real Slurm."""
 
-import platform
 from dataclasses import replace
 
 import pytest
@@ -23,7 +22,7 @@ def test_an_array_is_held_to_the_sites_size_and_gets_what_was_asked(slurm, run_j
     flags = write_spec(), *SLURM, "--size", "n=10,20,30,40", "-o", out, "-s", *(f"--slurm={key}" for key in keys)
     document = run_json(*flags, SBATCH_PARTITION="main")
     assert sorted((each["case"]["n"], each["status"], each["node"]) for each in document["results"]) == [
-        (size, "ok", platform.node()) for size in (10, 20, 30, 40)
+        (size, "ok", "node1") for size in (10, 20, 30, 40)
     ]
     assert [(job["job"].partition("_")[2], job["state"]) for job in document["jobs"]] == [(i, "done") for i in "012"]
     made = [result.provenance for result in runtime.load_results(out / "runs" / document["run"]).results]

@@ -71,9 +71,14 @@ def test_a_run_scales_a_file_and_reports_one_that_is_no_image(specc, tmp_path):
     cv2.imwrite(str(tmp_path / "mine.png"), painted(grey=SCENE)["grey"])
     assert "megapixels_per_sec" in specc(*arguments).stdout
     (tmp_path / "mine.png").write_text("not a picture")
-    assert "mine.png as an image" in specc(*arguments, status=1).stderr
+    assert "mine.png as an image" in specc(*arguments, status=2).stderr
 
 
 def test_an_input_has_a_file_or_a_pattern():
     with pytest.raises(SpecError, match="only an image with no file takes a pattern"):
         check_graph(spec_of(grey={**SCENE, "file": __file__}))
+
+
+def test_a_sweep_of_resolutions_is_limited():
+    with pytest.raises(SpecError, match="more than 10,000 cases"):
+        check_graph(spec_of(grey=SCENE) | {"resolutions": [f"{width}x64" for width in range(64, 10_065)]})
