@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Literal, Protocol
 
 import psutil
@@ -24,6 +25,7 @@ SECONDS_TO_ANSWER = 120
 # Sites limit how many jobs a user may have in the queue.
 DEFAULT_JOBS = 200
 _NO_LIMIT_MINUTES = 10**7
+_LOG_LEVEL = "SUBMITIT_LOG_LEVEL"
 _PYTHON = f"{shlex.quote(sys.executable)} -P"
 _ENDINGS = {
     "CANCELLED": "cancelled",
@@ -84,6 +86,16 @@ def _without_variables(names: Sequence[str]) -> Iterator[None]:
         os.environ.update(hidden)
 
 
+def _import_submitit() -> None:
+    """Left to itself it configures logging, which closes every handler that the calling program has."""
+    with _without_variables([_LOG_LEVEL]):
+        os.environ[_LOG_LEVEL] = "NOCONFIG"
+        try:
+            import_module("submitit")
+        finally:
+            del os.environ[_LOG_LEVEL]
+
+
 class Slurm:
     """It asks squeue and never sacct, so it needs no accounting database."""
 
@@ -102,6 +114,7 @@ class Slurm:
         return min(request.count("jobs") or DEFAULT_JOBS, max(1, int(self._config.get("MaxArraySize", 1))))
 
     def submit(self, ledger: Ledger, request: Request, task: Callable[[int], None], count: int) -> list[str]:
+        _import_submitit()
         import submitit
         from submitit.core.utils import FailedJobError, FailedSubmissionError
 
@@ -181,6 +194,7 @@ class Local:
         return request.count("jobs") or 1
 
     def submit(self, ledger: Ledger, request: Request, task: Callable[[int], None], count: int) -> list[str]:
+        _import_submitit()
         import submitit
 
         gpus = os.environ.get("CUDA_VISIBLE_DEVICES")

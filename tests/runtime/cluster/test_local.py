@@ -119,3 +119,14 @@ def test_without_submitit_the_extra_is_named(write_spec, monkeypatch):
     monkeypatch.setitem(sys.modules, "submitit", None)
     with pytest.raises(ValueError, match=r"\[slurm\]"):
         runtime.run(write_spec(), cluster="local")
+
+
+def test_submitting_leaves_the_callers_log_open(write_spec, tmp_path):
+    script = (
+        "import logging; from specc.runtime import run\n"
+        "logging.basicConfig(filename='mine.log', filemode='w', format='%(message)s')\n"
+        f"run({str(write_spec())!r}, cluster='local', repeats=1, run_only=True)\n"
+        "logging.warning('after')\n"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "mine.log").read_text() == "after\n"
