@@ -17,6 +17,7 @@ from .generator import Inputs
 from .loading import load_function, open_to_imports
 from .referee import Referee
 from .sources import digest_of_own_package, survey_sources
+from .switches import Switches
 from .variants import FunctionVariant
 
 # These generate the machine code of the library that brings them.
@@ -24,7 +25,7 @@ _COMPILERS = {"numba": "llvmlite", "jax": "jaxlib"}
 
 
 class Session:
-    def __init__(self, path: Path, code_digest: str, seed: int) -> None:
+    def __init__(self, path: Path, code_digest: str, seed: int, threads: int) -> None:
         self._spec = read_spec_as(path, BenchmarkSpec).whole()
         sources = survey_sources(path, self._spec)
         if sources.code_digest != code_digest:
@@ -34,11 +35,13 @@ class Session:
         self.platform = Platform(numpy.versions() | _versions(sources.libraries), numpy.threads_in_effect())
         open_to_imports(self._spec.folder)
         self._seed = seed
+        self._switches = Switches(threads)
         self._inputs: Inputs | None = None
         self._current: InputSet | None = None
 
     def seek(self, index: int) -> Point | None:
         """A new worker replays the inputs before this one. No input is held while the next is made."""
+        self._switches.hand_to(None)
         # With a compiler loaded, a collection takes as long as measuring a small input.
         needs_collecting = self._current is not None and self._current.may_hold_cycles
         self._current = None
@@ -58,14 +61,17 @@ class Session:
     def variants(self) -> dict[str, FunctionVariant]:
         assert self._current is not None
         referee = Referee(self._spec, self._current)
-        return {each.name: FunctionVariant(each, self._current, referee) for each in self._spec.implementations}
+        return {
+            each.name: FunctionVariant(each, self._current, referee, self._switches)
+            for each in self._spec.implementations
+        }
 
 
 _sessions = cache(Session)
 
 
 def session_of(case: Case) -> Session:
-    return _sessions(Path(case.path), case.details["code_digest"], case.seed)
+    return _sessions(Path(case.path), case.details["code_digest"], case.seed, case.settings.threads)
 
 
 def _versions(libraries: frozenset[str]) -> dict[str, str]:

@@ -13,19 +13,21 @@ from ..interface import Accuracy
 from .arguments import Arguments, InputSet
 from .loading import load_function
 from .referee import Referee, digest
+from .switches import Switches
 from .waiting import Waiter, waiter_for
 
 
 class FunctionVariant:
     memory_meter: Callable[[Callable[[], object]], int] | None = None
 
-    def __init__(self, implementation: Implementation, inputs: InputSet, referee: Referee) -> None:
+    def __init__(self, implementation: Implementation, inputs: InputSet, referee: Referee, switches: Switches) -> None:
         self.record = VariantRecord(caveats=inputs.caveats)
         self._uses_gpu = "gpu" in implementation.requires
         self.memory_is_visible = not self._uses_gpu
         self._implementation = implementation
         self._inputs = inputs
         self._referee = referee
+        self._switches = switches
         self.accepted = referee.accepted
         self._first_arguments: Arguments | None = None
         self._is_checked = False
@@ -35,9 +37,12 @@ class FunctionVariant:
         self._kept: tuple[object, Arguments] | None = None
 
     def load(self) -> None:
+        self._switches.hand_to(None)
         self._function = load_function(self._implementation.function)
 
     def prepare(self) -> Callable[[], object]:
+        self._switches.hand_to(self._implementation.name)
+        self.record.caveats = [*self._inputs.caveats, *self._switches.caveats]
         if not self._is_checked:
             # A rival that raised may have left the arguments half changed.
             self._inputs.discard_if_changed()
@@ -70,13 +75,17 @@ class FunctionVariant:
         arguments, self._first_arguments = self._first_arguments, None
         changed = arguments if self.begins_to_change_inputs() else None
         self._first_digest = digest(output, changed)
-        self.record.checked_by, accuracy = self._referee.check(
-            self._implementation.name, output, changed, self._first_digest
-        )
+        self.record.checked_by, accuracy = self._check(output, changed, self._first_digest)
         # A validator can reach the shared arguments through an output that is a view of them.
         self._inputs.discard_if_changed()
         self._is_checked = True
         return accuracy
+
+    def _check(
+        self, output: object, changed: Arguments | None, seen: bytes | None
+    ) -> tuple[str | None, Accuracy | None]:
+        self._switches.hand_to(None)
+        return self._referee.check(self._implementation.name, output, changed, seen)
 
     def check_again(self) -> None:
         if self._is_checked_again:
@@ -91,7 +100,7 @@ class FunctionVariant:
         # An output that is bit for bit the first needs no second validation, which can take longer than the call.
         if (seen := digest(output, changed)) is None or seen != self._first_digest:
             try:
-                self._referee.check(self._implementation.name, output, changed, seen)
+                self._check(output, changed, seen)
             except CaseFailure as failure:
                 raise CaseFailure(
                     failure.status, f"its first output was right, but not a later one: {failure}"

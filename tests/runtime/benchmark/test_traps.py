@@ -110,3 +110,42 @@ def test_another_seed_is_not_up_to_date(write_benchmark, run_json, stored):
     arguments = write_benchmark(), "--repeats", 2, "--skip-existing", "--run-only"
     assert [len(run_json(*arguments, "--seed", seed)["results"]) for seed in (0, 0, 1)] == [3, 0, 3]
     assert len(stored()) == 6
+
+
+SWITCHES = """
+import numba, threadpoolctl
+
+def settings():
+    blas = {pool["num_threads"] for pool in threadpoolctl.threadpool_info() if pool["user_api"] == "blas"}
+    return numba.get_num_threads(), blas, np.geterr()["divide"]
+
+FIRST = settings()
+done = []
+
+def meddles_once(values):
+    if not done:
+        done.append((numba.set_num_threads(1), threadpoolctl.threadpool_limits(1), np.seterr(all="raise")))
+    assert settings() == (1, {1}, "raise")
+    return 2 * values
+
+def bystander(values):
+    assert settings() == FIRST
+    return 2 * values
+
+def validate(args, kwargs, output):
+    assert settings() == FIRST
+"""
+
+
+def test_what_an_implementation_sets_holds_for_it_alone(write_benchmark, run_json):
+    folder = write_benchmark(SWITCHES, ["meddles_once", "bystander"])
+    document = run_json(folder, "--threads", 2, "--workers", 1, "--repeats", 3)
+    assert statuses(document) == {"meddles_once": {"ok"}, "bystander": {"ok"}}
+    assert not any("files were loaded" in (result["message"] or "") for result in document["results"])
+
+
+def test_threads_that_a_file_sets_for_all_are_named(write_benchmark, run_json):
+    folder = write_benchmark(names=["double", {"name": "serial", "function": "serial.py:double"}])
+    (folder / "serial.py").write_text("import numba\nnumba.set_num_threads(1)\ndef double(values): return 2 * values")
+    for result in run_json(folder, "--threads", 2, "--workers", 1, "--repeats", 1)["results"]:
+        assert "once the benchmark's files were loaded, numba had 1 thread" in result["message"]
