@@ -8,6 +8,7 @@ import numpy as np
 
 from ...errors import CaseFailure
 from .generator import Input
+from .leftovers import Leftovers
 from .snapshot import Snapshot, can_copy
 from .waiting import wait_for_inputs
 
@@ -26,6 +27,7 @@ class InputSet:
         copyable = {name: value for name, value in named.items() if can_copy(value)}
         self.caveats = [_caveat(name, value) for name, value in named.items() if name not in copyable]
         self.may_hold_cycles = not all(isinstance(value, np.ndarray) or np.isscalar(value) for value in named.values())
+        self.leftovers = Leftovers()
         self._pristine = Snapshot(copyable)
         self._lent: tuple[dict[str, Any], Snapshot, Arguments] | None = None
 

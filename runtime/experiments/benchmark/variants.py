@@ -47,6 +47,7 @@ class FunctionVariant:
             # A rival that raised may have left the arguments half changed.
             self._inputs.discard_if_changed()
             self._first_arguments = self._inputs.shared()
+            self._inputs.leftovers.overwrite()
             return partial(self._first_call, self._bound(self._first_arguments))
         arguments = self._inputs.fresh() if self.record.changes_inputs else self._inputs.shared()
         call = self._finishing(arguments)
@@ -74,6 +75,7 @@ class FunctionVariant:
     def finish(self, output: object) -> Accuracy | None:
         arguments, self._first_arguments = self._first_arguments, None
         changed = arguments if self.begins_to_change_inputs() else None
+        self._inputs.leftovers.note(output)
         self._first_digest = digest(output, changed)
         self.record.checked_by, accuracy = self._check(output, changed, self._first_digest)
         # A validator can reach the shared arguments through an output that is a view of them.

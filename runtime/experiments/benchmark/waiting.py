@@ -35,17 +35,17 @@ _EAGER_LIBRARIES = frozenset(
 
 def waiter_for(output: object, uses_gpu: bool) -> Waiter | None:
     """What finishes outputs like this one and returns them. None if they are finished, so they pay for no waiting."""
-    leaves = _leaves(output)
-    is_lazy = any(map(_is_pending, leaves))
-    blocks = any(map(_blocker, leaves))
-    synchronisers = _gpu_synchronisers() if uses_gpu or any(map(_is_on_gpu, leaves)) else []
+    parts = leaves(output)
+    is_lazy = any(map(_is_pending, parts))
+    blocks = any(map(_blocker, parts))
+    synchronisers = _gpu_synchronisers() if uses_gpu or any(map(_is_on_gpu, parts)) else []
     if not blocks and not synchronisers:
         return forced if is_lazy else None
 
     def wait(output: Any) -> Any:
         output = forced(output) if is_lazy else output
         if blocks:
-            for leaf in _leaves(output):
+            for leaf in leaves(output):
                 if block := _blocker(leaf):
                     block()
         for synchronise in synchronisers:
@@ -100,12 +100,12 @@ def forced(value: Any, depth: int = _DEEPEST) -> Any:
 
 def wait_for_inputs(arguments: tuple[Any, ...]) -> None:
     """What is lazy among them is the implementation's to compute."""
-    begun = [leaf for leaf in _leaves(arguments) if hasattr(leaf, "block_until_ready") or _is_on_gpu(leaf)]
+    begun = [leaf for leaf in leaves(arguments) if hasattr(leaf, "block_until_ready") or _is_on_gpu(leaf)]
     if wait := waiter_for(begun, uses_gpu=False):
         wait(begun)
 
 
-def _leaves(value: Any, depth: int = _DEEPEST) -> list[Any]:
+def leaves(value: Any, depth: int = _DEEPEST) -> list[Any]:
     parts: Any
     if not depth or _blocker(value):
         return [value]
@@ -114,14 +114,14 @@ def _leaves(value: Any, depth: int = _DEEPEST) -> list[Any]:
         is_long = len(value) > 100 and isinstance(value[0], _FINISHED) and isinstance(value[-1], _FINISHED)
         parts = () if is_long else value
     elif isinstance(value, Mapping):
-        return _leaves(list(value.values()), depth)
+        return leaves(list(value.values()), depth)
     elif is_dataclass(value):
         parts = [getattr(value, field.name, None) for field in fields(value)]
     elif isinstance(value, SimpleNamespace) or ("jax" in sys.modules and getattr(value, "__dict__", None)):
-        return [value, *_leaves(vars(value), min(depth - 1, 2))]
+        return [value, *leaves(vars(value), min(depth - 1, 2))]
     else:
         return [value]
-    return [leaf for part in parts for leaf in _leaves(part, depth - 1)]
+    return [leaf for part in parts for leaf in leaves(part, depth - 1)]
 
 
 def _is_on_gpu(value: Any) -> bool:

@@ -149,3 +149,26 @@ def test_threads_that_a_file_sets_for_all_are_named(write_benchmark, run_json):
     (folder / "serial.py").write_text("import numba\nnumba.set_num_threads(1)\ndef double(values): return 2 * values")
     for result in run_json(folder, "--threads", 2, "--workers", 1, "--repeats", 1)["results"]:
         assert "once the benchmark's files were loaded, numba had 1 thread" in result["message"]
+
+
+@pytest.mark.parametrize("validator", ["impl.py:validate", None])
+def test_an_answer_left_in_freed_memory_is_not_inherited(write_benchmark, run_json, validator):
+    code = """
+    import numba
+    def inputs():
+        for size in (10, 300, 10_000):
+            yield dict(x=size, input_args=(np.random.random(size),))
+    def validate(args, kwargs, output):
+        return np.array_equal(output, 2 * args[0])
+    def filling(missed):
+        def fill(values):
+            out = np.empty_like(values)
+            for index in range(len(values) - missed):
+                out[index] = 2 * values[index]
+            return out
+        return fill
+    short, compiled, compiled_short = filling(1), numba.njit(filling(0)), numba.njit(filling(1))
+    """
+    folder = write_benchmark(code, ["double", "short", "compiled", "compiled_short"], validator=validator)
+    found = statuses(run_json(folder, "--verify-only", status=1))
+    assert found == {"double": {"ok"}, "short": {"wrong"}, "compiled": {"ok"}, "compiled_short": {"wrong"}}
