@@ -48,7 +48,9 @@ def render_folder(folder: Path, url_root: str | None) -> str:
     """After a run. Returns where the front page is."""
     rendered = _render(folder, url_root, FORMATS, keep_unchanged=True)
     index = rendered.entrances[0]
-    return "the front page was not written" if index in rendered.refused else str(index)
+    if index in rendered.refused:
+        return "the front page was not written"
+    return f"{index}, which is incomplete: see the warnings above" if rendered.refused else str(index)
 
 
 def _render(folder: Path, url_root: str | None, formats: Sequence[str], keep_unchanged: bool) -> "Rendered":
@@ -61,7 +63,7 @@ def _render(folder: Path, url_root: str | None, formats: Sequence[str], keep_unc
     for path, reason in stored.unreadable.items():
         errors.print(plain(f"warning: passing over {path}: {reason}"), soft_wrap=True)
     if not stored.results:
-        raise BadCall(f"{folder} holds no results: `specc run` stores them in {folder / 'runs'}")
+        raise BadCall(f"{folder} holds no results: give the folder that holds `runs`, as `specc run -o` does")
     rendered = render_site(stored.results, folder, url_root, formats, keep_unchanged)
     for path, reason in rendered.refused.items():
         errors.print(plain(f"warning: not writing {path}: {reason}"), soft_wrap=True)

@@ -19,6 +19,7 @@ MEANINGS = {
     "timeout": "ran past the time limit, and got no time",
     "error": "raised an error, and got no time",
     "busy": "ran while other processes were using the machine",
+    "crowded": "had threads that waited for a core, which makes a time too long",
     "noisy": "had samples that vary widely",
     "inconclusive": "got no verdict",
     "unchecked": "had nothing to be checked against",
@@ -52,16 +53,24 @@ def concerns(results: Sequence[Result]) -> list[Concern]:
 
 def flags(result: Result) -> list[str]:
     """The words that stand beside a result's figures."""
-    return ["busy"] * result.provenance.busy + ["noisy"] * bool(_noise(result))
+    return [name for name, _ in _disturbances(result)]
+
+
+def _disturbances(result: Result) -> Iterator[tuple[str, str]]:
+    if result.status != "ok":
+        return
+    if result.provenance.busy:
+        yield "busy", ""
+    elif any(record.crowded for record in result.variants.values()):
+        yield "crowded", ""
+    if noise := _noise(result):
+        yield "noisy", noise
 
 
 def _concerns_of(result: Result) -> Iterator[tuple[str, str]]:
     if result.status in FAILURES:
         yield result.status, result.message or ""
-    if result.provenance.busy:
-        yield "busy", ""
-    if noise := _noise(result):
-        yield "noisy", noise
+    yield from _disturbances(result)
     if result.verdict == "inconclusive":
         yield "inconclusive", result.message or ""
     if result.imported:

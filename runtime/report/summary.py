@@ -10,6 +10,8 @@ from ..results.model import About, Key, Machine, Result, Score
 from ..results.scores import suite_scores
 from ..units import format_point
 
+EARLIER_VERSION = "earlier version of the spec"
+
 Item = TypeVar("Item")
 Label = TypeVar("Label", bound=Hashable)
 
@@ -40,7 +42,7 @@ class Column:
         """What makes its scores less than they seem."""
         found = {result.provenance.versions.get(result.framework) for result in self.results}
         versions = sorted(filter(None, found))
-        busy = sum(result.provenance.busy for result in self.results)
+        busy = sum(result.provenance.busy for result in self.results if result.status == "ok")
         return [f"mixes versions {', '.join(versions)}"] * (len(versions) > 1) + [f"{busy} on a busy machine"] * (
             busy > 0
         )
@@ -82,11 +84,11 @@ def tables(results: Iterable[Result], split_sweeps: bool = True) -> list[Table]:
     models = Counter(_model(machine) for machine in machines if machine)
     for machine, on_machine in machines.items():
         host = machine.host if machine and models[_model(machine)] > 1 else ""
-        for age, own in sorted(_by_age(on_machine).items()):
+        for age, own in sorted(by_age(on_machine).items()):
             points = _by_point(own) if split_sweeps else {"": own}
             # Padding puts n=500 before n=1000.
             for point in sorted(points, key=lambda point: (len(point), point)):
-                label = ", ".join(filter(None, ["earlier version of the spec" if age else "", point]))
+                label = ", ".join(filter(None, [EARLIER_VERSION if age else "", point]))
                 arranged.append(replace(side_by_side(machine, label, points[point]), host=host, is_outdated=age > 0))
     return arranged
 
@@ -100,7 +102,7 @@ def spec_version(result: Result) -> str:
     return result.provenance.digest or result.about.text
 
 
-def _by_age(results: Sequence[Result]) -> dict[int, list[Result]]:
+def by_age(results: Sequence[Result]) -> dict[int, list[Result]]:
     """0 is the version of each spec that ran last. An imported result is of no version."""
     versions: dict[str, dict[str, int]] = defaultdict(dict)
     for result in sorted(results, key=lambda result: result.created, reverse=True):

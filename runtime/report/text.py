@@ -8,6 +8,8 @@ _MARKDOWN_SIGNS = re.compile(
     r"[\\`*\[\]<>|&~$@#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\S+:)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )"
 )
 _CODE_SPAN = re.compile(r"(?<!\S)(`[^`]+`)(?!`)")
+# The exception of the last traceback, with the first line of its text.
+_RAISED = re.compile(r"(?s:.*)\nTraceback \(most recent call last\):\n(?: .*\n)*((?:\w+\.)*(\w+):?\s*.*)")
 _LONGEST_GIST = 300
 
 
@@ -37,9 +39,11 @@ def figure_text(value: float | None) -> str:
 
 
 def gist(message: str) -> str:
-    """The line that names the cause: the last of a traceback, or else the first."""
-    lines = message.strip().splitlines() or [""]
-    line = lines[-1 if "Traceback (most recent call last)" in message else 0]
+    """On one line: how the message starts, and the exception that ends its traceback."""
+    line, is_crash, _ = message.strip().partition("\n")[0].partition("; its last output was:")
+    if not is_crash and (raised := _RAISED.match(message)):
+        exception, name = " ".join(raised[1].split()), raised[2]
+        line = line.removesuffix(name) + exception if line.endswith(name) else f"{line}: {exception}"
     return line if len(line) <= _LONGEST_GIST else f"{line[:_LONGEST_GIST]}…"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ..chart import AXIS, TRANSPARENT, marker_of, plotly_text
+from ..chart import AXIS, frame, marker_of, plotly_text
 from .sheets import Category, Cell, Figure, Row, Sheet, exactly
 
 Measure = Callable[[Cell], Figure | None]
@@ -12,13 +12,17 @@ Measure = Callable[[Cell], Figure | None]
 _BAND_OPACITY = 0.18
 # Values that span more than this factor get a logarithmic axis.
 _LINEAR_SPAN = 20
+_LABEL_END = 9
 _SPAN_OF_MINOR_TICKS = 1000
-_HOLE_HEIGHT = 0.17
+# Beyond it, such as a number to factorise, x is a label: no float could hold its throughput.
+_LARGEST_X = 1e200
+# In pixels: the curves, a line of holes, a line of the legend, and the titles and axis around them.
+_CURVES_HEIGHT, _HOLES_HEIGHT, _LEGEND_HEIGHT, _FRAME_HEIGHT = 230, 42, 22, 110
 
 
 def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
     xlabel = sheet.about.xlabel or "x"
-    numbers = [row.x for row in category.rows if not isinstance(row.x, str)]
+    numbers = [row.x for row in category.rows if not isinstance(row.x, str) and abs(row.x) < _LARGEST_X]
     rows, scale = category.rows, "category"
     if len(numbers) == len(rows):
         rows = sorted(rows, key=lambda row: row.x)
@@ -42,20 +46,23 @@ def figures(sheet: Sheet, category: Category) -> Iterator[dict[str, Any]]:
         holes = list(_holes(xs, rows, sheet.names))
         xaxis = {"type": scale, "title": {"text": plotly_text(xlabel)}, "categoryorder": "array", "categoryarray": xs}
         xaxis["anchor"] = "y2" if holes else "y"
-        strip = min(_HOLE_HEIGHT * len(holes), 0.5)
+        plot_height = _CURVES_HEIGHT + _HOLES_HEIGHT * len(holes)
+        if scale == "category":
+            xaxis |= {"tickvals": xs, "ticktext": [plotly_text(_shortened(row.label)) for row in rows]}
+        strip = 1 - _CURVES_HEIGHT / plot_height
         layout = {
-            **TRANSPARENT,
-            "height": 380,
-            "title": {"text": plotly_text(title), "font": {"size": 14}, "x": 0.02},
-            "margin": {"l": 10, "r": 15, "t": 35, "b": 10},
-            "showlegend": True,
-            "legend": {"orientation": "h", "x": 0, "y": -0.25, "yanchor": "top"},
+            **frame(_FRAME_HEIGHT + plot_height + _LEGEND_HEIGHT * (len(sheet.names) - len(sheet.skipped)), title),
             "xaxis": {**AXIS, **xaxis, **({"dtick": 1, "exponentformat": "power"} if scale == "log" else {})},
             "yaxis": {**AXIS, "tickformat": ticks, **_y_scale(values), "rangemode": "tozero", "domain": [strip, 1]},
             # A strip under the curves, with a line for each implementation that failed somewhere.
             "yaxis2": {"visible": False, "range": [-0.5, len(holes) - 0.5], "domain": [0, strip or 0.01]},
         }
         yield {"data": [*traces, *holes], "layout": layout}
+
+
+def _shortened(label: str) -> str:
+    """A long one would leave the curves no room."""
+    return label if len(label) <= 2 * _LABEL_END + 1 else f"{label[:_LABEL_END]}…{label[-_LABEL_END:]}"
 
 
 def _scale(values: Sequence[float]) -> str:
@@ -71,7 +78,7 @@ def _y_scale(values: Sequence[float]) -> dict[str, object]:
 
 def _throughput(cell: Cell) -> Figure | None:
     x = cell.result.case["x"]
-    return exactly(x) / cell.time if cell.time and isinstance(x, int | float) and x > 0 else None
+    return exactly(x) / cell.time if cell.time and isinstance(x, int | float) and 0 < x < _LARGEST_X else None
 
 
 def _traces(
@@ -112,10 +119,13 @@ def _holes(xs: Sequence[object], rows: Sequence[Row], names: Sequence[str]) -> I
     for index, name in enumerate(names):
         statuses = [(x, row.cells[name].result.status) for x, row in zip(xs, rows, strict=True) if name in row.cells]
         if failed := [(x, status) for x, status in statuses if status not in ("ok", "skipped")]:
+            marker = marker_of(index)
             yield {
                 "type": "scatter",
                 "yaxis": "y2",
-                "name": f"{plotly_text(name)} failed",
+                "name": plotly_text(name),
+                "legendgroup": plotly_text(name),
+                "showlegend": False,
                 "x": [x for x, _ in failed],
                 "y": [line] * len(failed),
                 "text": [status for _, status in failed],
@@ -123,7 +133,7 @@ def _holes(xs: Sequence[object], rows: Sequence[Row], names: Sequence[str]) -> I
                 "textposition": [f"{('top', 'bottom')[turn % 2]} center" for turn in range(len(failed))],
                 "textfont": {"size": 10},
                 "cliponaxis": False,
-                "marker": {"symbol": "x-thin", "size": 8, "line": {"width": 2, "color": marker_of(index)["color"]}},
+                "marker": {**marker, "symbol": f"{marker['symbol']}-open", "size": 9, "line": {"width": 1.5}},
                 "hovertemplate": "%{text} at %{x}",
             }
             line += 1

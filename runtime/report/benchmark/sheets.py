@@ -10,7 +10,7 @@ from ...experiments.benchmark.scoring import median_interval
 from ...results.model import About, Result, VariantRecord
 from ...units import format_point
 from ..concerns import flags
-from ..summary import grouped, outcome, setting_phrases
+from ..summary import EARLIER_VERSION, by_age, grouped, outcome, setting_phrases
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,12 @@ class Category:
 class Sheet:
     """Results with one fingerprint and the same settings, which alone may share a figure."""
 
-    def __init__(self, results: Sequence[Result]) -> None:
+    def __init__(self, results: Sequence[Result], is_outdated: bool) -> None:
         self.results = results
         self.newest = max(results, key=lambda result: result.created)
         self.about: About = self.newest.about
         # Each implementation has a device of its own.
-        self.caption = ", ".join(setting_phrases(self.newest)[1:])
+        self.caption = ", ".join([*[EARLIER_VERSION] * is_outdated, *setting_phrases(self.newest)[1:]])
         self._by_name = grouped(results, lambda result: result.framework)
         self.names = list(self._by_name)
         self.skipped = {
@@ -99,10 +99,18 @@ class Sheet:
         return Counter(word for word in words if word != "ok")
 
     def mean_speedup(self, name: str) -> float | None:
+        speedups = self._speedups(name)
+        return geometric_mean(speedups) if speedups else None
+
+    def shortfall(self, name: str) -> str:
+        """Means over different inputs cannot be set against each other."""
+        covered, inputs = len(self._speedups(name)), sum(len(category.rows) for category in self.categories)
+        return f"on {covered} of {inputs} inputs" if 0 < covered < inputs else ""
+
+    def _speedups(self, name: str) -> list[float]:
         """As in the scores, an unchecked time counts in no mean."""
         cells = (row.cells.get(name) for category in self.categories for row in category.rows)
-        speedups = [cell.speedup.value for cell in cells if cell and cell.speedup and cell.result.checked]
-        return geometric_mean(speedups) if speedups else None
+        return [cell.speedup.value for cell in cells if cell and cell.speedup and cell.result.checked]
 
 
 def sheets(results: Sequence[Result]) -> list[Sheet]:
@@ -116,9 +124,8 @@ def sheets(results: Sequence[Result]) -> list[Sheet]:
             replace(result.settings, device=""),
         )
 
-    return sorted(
-        map(Sheet, grouped(results, conditions).values()), key=lambda sheet: sheet.newest.created, reverse=True
-    )
+    found = [Sheet(own, age > 0) for age, same in by_age(results).items() for own in grouped(same, conditions).values()]
+    return sorted(found, key=lambda sheet: sheet.newest.created, reverse=True)
 
 
 def format_speedup(speedup: float) -> str:

@@ -7,6 +7,11 @@ function font(chart) {
 }
 
 function draw(chart) {
+  if (!window.Plotly) {
+    chart.style.height = "auto";
+    chart.textContent = "This plot needs specc's plotly.min.js, beside index.html.";
+    return;
+  }
   const { data, layout } = JSON.parse(chart.querySelector("script").textContent);
   Plotly.newPlot(chart, data, { ...layout, font: font(chart) }, { responsive: true, displayModeBar: false });
 }

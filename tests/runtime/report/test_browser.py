@@ -90,3 +90,10 @@ def test_users_text_stays_text(offline, tmp_path):
         assert offline.locator("h1").inner_text() == MARKUP
         assert MARKUP in offline.locator("#history .legendtext").text_content()
         assert offline.locator("img").count() == 0
+
+
+def test_a_page_says_when_its_script_is_missing(offline, tmp_path):
+    render_site([function_result()], tmp_path)
+    (tmp_path / "plotly.min.js").write_text("")
+    offline.goto((tmp_path / "doubling/results.html").as_uri())
+    assert "plotly.min.js" in offline.locator(".chart").first.inner_text()

@@ -18,8 +18,8 @@ from specc.runtime.report.mathml import typeset
 from specc.runtime.report.reproduce import command
 from specc.runtime.report.site import render_site
 from specc.runtime.report.summary import tables
-from specc.runtime.report.text import markdown_paragraph
-from specc.runtime.results.model import Metric
+from specc.runtime.report.text import gist, markdown_paragraph
+from specc.runtime.results.model import Metric, VariantRecord
 from specc.runtime.results.store import read_results
 
 ELSEWHERE = replace(CHAIN.provenance.machine, host="elsewhere")
@@ -38,7 +38,7 @@ def test_an_unchecked_time_is_in_no_mean(tmp_path):
 
     results = [function_result(x=10), function_result(x=20), fast("some", 10, 5e-4, True)]
     render_site([*results, fast("some", 20, 1e-6, False), fast("none", 10, 1e-6, False)], tmp_path)
-    assert "| **Geometric mean** | | 1.00× | 2.00× |  |" in (tmp_path / "report.md").read_text()
+    assert "| **Geometric mean** | | 1.00× | 2.00× on 1 of 2 inputs |  |" in (tmp_path / "report.md").read_text()
 
 
 def test_a_generator_that_failed_is_overruled_by_a_later_run():
@@ -185,3 +185,36 @@ def test_a_loop_is_unrolled_unless_it_is_too_long_to_draw():
 def test_a_description_keeps_its_code_spans_and_nothing_else():
     page = MarkdownIt("commonmark").render(markdown_paragraph("`A @ <B>` is `` <i> `x`` <u> \\ `<b>` *y*"))
     assert page == "<p><code>A @ &lt;B&gt;</code> is `` &lt;i&gt; `x`` &lt;u&gt; \\ <code>&lt;b&gt;</code> *y*</p>\n"
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        (
+            "refused\n{0}AssertionError: \nArrays are not equal\n\n DESIRED: array([1,\n   2])",
+            "refused: AssertionError: Arrays are not equal",
+        ),
+        ("f raised KeyError\n{0}OSError\n\nDuring handling:\n\n{0}KeyError: 'a'", "f raised KeyError: 'a'"),
+        ("killed by SIGSEGV; its last output was:\n{0}ValueError: printed earlier", "killed by SIGSEGV"),
+        ("one\ntwo", "one"),
+    ],
+)
+def test_a_failure_is_summed_up_by_its_cause(message, expected):
+    assert gist(message.format('Traceback (most recent call last):\n  File "a.py", line 1\n    f()\n')) == expected
+
+
+def test_only_a_time_is_marked_as_disturbed():
+    crowded = changed(function_result(), busy=False, variants={"plain": VariantRecord(crowded=True)})
+    skipped = changed(function_result("gpu"), busy=True, status="skipped", samples={})
+    assert [(concern.name, len(concern.cases)) for concern in concerns([crowded, skipped])] == [("crowded", 1)]
+
+
+def test_a_benchmarks_earlier_version_is_named(tmp_path):
+    render_site([rerun(function_result("gone"), 1, digest="a"), rerun(function_result(), 2, digest="b")], tmp_path)
+    for name in ("index.html", "report.md", "doubling/results.html"):
+        assert (tmp_path / name).read_text().count("earlier version of the spec") == 1
+
+
+def test_an_x_that_no_float_holds_is_a_label(tmp_path):
+    render_site([function_result(), function_result(x=2**2048)], tmp_path)
+    assert "Seconds a call" in (tmp_path / "doubling/results.html").read_text()
