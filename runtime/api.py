@@ -22,12 +22,12 @@ from .results.compare import Comparison, compare_sides, parse_threshold, read_si
 from .results.compare.sides import read_folder
 from .results.model import Result, Score
 from .results.scores import suite_scores
-from .results.store import Stored, newest
+from .results.store import Stored, newest_on_each_machine
 from .units import format_point
 
 Location = str | PathLike[str]
 _COLUMNS = (
-    *("run", "created", "node", "spec", "kind", "framework"),
+    *("run", "created", "fingerprint", "node", "spec", "kind", "framework"),
     *("status", "checked", "imported", "verdict", "message"),
 )
 
@@ -53,7 +53,7 @@ class ResultRows(list[dict[str, Any]]):
     @property
     def scores(self) -> list[Score]:
         """Of each spec's newest version."""
-        results = [result for result in newest(self._scored) if result.metrics]
+        results = [result for result in newest_on_each_machine(self._scored) if result.metrics]
         versions = {result.spec: spec_version(result) for result in sorted(results, key=lambda each: each.created)}
         return suite_scores(result for result in results if spec_version(result) == versions[result.spec])
 
@@ -74,6 +74,8 @@ def run(*paths: Location, **flags: Any) -> ResultRows:
     """
     if unfit := flags.keys() & {"plot_only", "json", "as_json", "help", "list_framework"}:
         raise BadCall(f"{min(unfit)} is for the command line only")
+    if odd := [path for path in paths if not isinstance(path, str | PathLike)]:
+        raise BadCall(f"give each spec's path as an argument of its own, not a {type(odd[0]).__name__}")
     try:
         # The command's own parser, so that both take the same values and refuse the same ones.
         with run_command.make_context("run", [*_arguments(flags), "--", *map(str, paths)]) as context:
@@ -94,10 +96,10 @@ def status(path: Location = DEFAULT_OUTPUT, *, wait: bool = False) -> list[dict[
 
 
 def load_results(path: Location = DEFAULT_OUTPUT, *, history: bool = False) -> ResultRows:
-    """The newest result of each case in a results folder or a run, or with `history` all, oldest first."""
+    """The newest result of each case on each machine, or with `history` all, from a folder or a run. Oldest first."""
     stored = read_folder(Path(path))
     _warn_of(stored.unreadable)
-    return ResultRows(stored.results if history else newest(stored.results), Path(path))
+    return ResultRows(stored.results if history else newest_on_each_machine(stored.results), Path(path))
 
 
 def compare(
@@ -118,6 +120,8 @@ def compare(
 
 
 def _folder(side: Location | ResultRows) -> Path:
+    if not isinstance(side, str | PathLike | ResultRows):
+        raise BadCall(f"a side is a path, or all that `run` or `load_results` returned, not a {type(side).__name__}")
     path = side.path if isinstance(side, ResultRows) else Path(side)
     if path is None:
         raise BadCall("that run stored no results, so it cannot be compared")
@@ -151,6 +155,7 @@ def _row(result: Result) -> dict[str, Any]:
     point = {f"case.{name}": "/".join(each) if isinstance(each, list) else each for name, each in result.case.items()}
     return {
         **{name: getattr(result, name) for name in _COLUMNS},
+        "host": machine.host if (machine := result.provenance.machine) else None,
         "case": format_point(result.case),
         **point,
         **asdict(result.settings),

@@ -13,7 +13,7 @@ GLOSSARY_TERMS = {
         "wrong, crashed, timeout, error": "The case has no time, and is in no score.",
         "skipped": "The framework or the machine lacks something that the case needs.",
         "busy": "Other processes were using the machine, so times may be too long. Measure again before quoting them.",
-        "crowded": "A function's threads waited for a core on a machine that was not busy, so its time may be too long.",
+        "crowded": "On an idle machine, a function's threads waited for a core, so its time may be too long.",
         "noisy": f"The quartiles of some variant's samples are more than {NOISY_SPREAD:.0%} of its median apart. "
         f"For an imported result with no samples, the coefficient of variation is above {NOISY_CV_PERCENT}%.",
         "unchecked": "There was nothing to check the output against.",

@@ -4,7 +4,7 @@ import json
 import re
 import secrets
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -104,6 +104,12 @@ def _read(path: Path) -> Result:
     if result.kind == "graph" and not all(is_image_length(result.case.get(side, 1)) for side in ("width", "height")):
         raise ValueError("its width or height is no size of an image")
     return result
+
+
+def newest_on_each_machine(results: Sequence[Result]) -> list[Result]:
+    """Both lists are oldest first."""
+    last = {(result.identity(), result.provenance.machine): place for place, result in enumerate(results)}
+    return [results[place] for place in sorted(last.values())]
 
 
 def newest(results: Iterable[Result]) -> list[Result]:

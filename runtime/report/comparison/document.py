@@ -75,15 +75,16 @@ def comparison_rows(comparison: Comparison) -> list[dict[str, Any]]:
     """One for each timed variant, and one for each case that has none."""
     rows = []
     for contrast in comparison.contrasts:
+        regressed = {id(result) for result, _ in contrast.regressions}
         for case in contrast.cases:
-            shared = _row(contrast.name, case.before, case.after, bool(case.regressions))
+            shared = _row(contrast.name, case.before, case.after, id(case.after) in regressed)
             for time in case.times:
                 low, high = time.interval or (None, None)
                 figures = {name: value for name, value in asdict(time).items() if name != "interval"}
                 rows.append(shared | figures | {"low": low, "high": high})
             if not case.times:
                 rows.append(shared)
-        rows += [_row(contrast.name, result, None, result.status == "ok") for result in contrast.only_before]
+        rows += [_row(contrast.name, result, None, id(result) in regressed) for result in contrast.only_before]
         rows += [_row(contrast.name, None, result, False) for result in contrast.only_after]
     return rows
 
@@ -93,7 +94,7 @@ def _row(side: str, before: Result | None, after: Result | None, regressed: bool
     assert either is not None
     states = {
         f"{name}_{when}": result and getattr(result, name)
-        for name in ("framework", "status", "verdict")
+        for name in ("framework", "status", "checked", "verdict")
         for when, result in (("before", before), ("after", after))
     }
     return {

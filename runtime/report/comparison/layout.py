@@ -62,8 +62,9 @@ def _mean(mean: Mean | None) -> list[str]:
     if mean is None:
         return []
     interval = f" ({_interval(mean.interval)})" if mean.interval else ""
-    cases = f"{mean.cases} shared case{'s' * (mean.cases != 1)}"
-    return [f"Geometric mean of the time ratios over {cases}: {mean.ratio:.3f}×{interval}."]
+    cases = f"{mean.cases} shared{', unchecked' * (not mean.checked)} case{'s' * (mean.cases != 1)}"
+    left_out = f", leaving out {mean.left_out} unchecked" if mean.left_out else ""
+    return [f"Geometric mean of the time ratios over {cases}{left_out}: {mean.ratio:.3f}×{interval}."]
 
 
 def _blocks(comparison: Comparison, contrast: Contrast) -> Iterator[Block]:
@@ -110,8 +111,13 @@ def _time_rows(case: CaseChange) -> Iterator[Sequence[str]]:
     if has_changed or not (case.times or case.metrics):
         yield *place, "", before, after, "", "", "regression" if case.regressions else ""
     for time in case.times:
-        seconds = format_seconds(time.before), format_seconds(time.after)
+        seconds = _seconds(time.before, case.before), _seconds(time.after, case.after)
         yield *place, time.variant, *seconds, f"{time.ratio:.3f}×", _interval(time.interval), time.outcome
+
+
+def _seconds(seconds: float, result: Result) -> str:
+    """Of imported results, a note says it once for all."""
+    return format_seconds(seconds) + " unchecked" * (not result.checked and not result.imported)
 
 
 def _metric_rows(case: CaseChange) -> Iterator[Sequence[str]]:

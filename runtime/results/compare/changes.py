@@ -51,6 +51,10 @@ class CaseChange:
     metrics: list[MetricChange]
     regressions: list[str]
 
+    @property
+    def checked(self) -> bool:
+        return self.before.checked and self.after.checked
+
 
 def timed_variants(before: Result, after: Result) -> dict[str, tuple[Timing, Timing]]:
     if before.status != "ok" or after.status != "ok":

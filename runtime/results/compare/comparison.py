@@ -26,6 +26,10 @@ class Mean:
     ratio: float
     interval: Interval
     cases: int
+    # False where no case was checked on both sides, as with imported results: it is then of the unchecked ones.
+    checked: bool
+    # Unchecked cases that it leaves out.
+    left_out: int
 
 
 @dataclass(frozen=True)
@@ -158,15 +162,19 @@ def _suites(cases: Sequence[CaseChange]) -> Iterator[Suite]:
 
 
 def _mean(cases: Sequence[CaseChange]) -> Mean | None:
-    ratios = [case.headline for case in cases if case.headline]
-    if not ratios:
+    """An unchecked time may be that of a wrong answer, so it never moves a mean of checked ones."""
+    timed = [case.headline for case in cases if case.headline]
+    checked = [case.headline for case in cases if case.headline and case.checked]
+    if not (ratios := checked or timed):
         return None
     # Cases share workers and drift, so their errors are not taken to cancel.
     intervals = [interval for ratio in ratios if (interval := ratio.interval())]
     interval = None
     if len(intervals) == len(ratios):
         interval = geometric_mean(low for low, _ in intervals), geometric_mean(high for _, high in intervals)
-    return Mean(geometric_mean(ratio.value for ratio in ratios), interval, len(ratios))
+    return Mean(
+        geometric_mean(ratio.value for ratio in ratios), interval, len(ratios), bool(checked), len(timed) - len(ratios)
+    )
 
 
 def _scores(cases: Sequence[CaseChange]) -> list[ScoreChange]:
@@ -174,9 +182,9 @@ def _scores(cases: Sequence[CaseChange]) -> list[ScoreChange]:
     ours, theirs = [], []
     for case in cases:
         if case.before.status == case.after.status == "ok":
-            metrics, checked = shared_metrics(case.before, case.after), case.before.checked and case.after.checked
-            ours.append(replace(case.before, metrics=[old for old, _ in metrics], checked=checked))
-            theirs.append(replace(case.after, metrics=[new for _, new in metrics], checked=checked))
+            metrics = shared_metrics(case.before, case.after)
+            ours.append(replace(case.before, metrics=[old for old, _ in metrics], checked=case.checked))
+            theirs.append(replace(case.after, metrics=[new for _, new in metrics], checked=case.checked))
     before, after = ({score.name: score.value for score in suite_scores(side)} for side in (ours, theirs))
     return [
         ScoreChange(name, value, after[name], direction(value, after[name], name not in _LOWER_IS_BETTER))

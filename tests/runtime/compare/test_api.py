@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from specc import runtime
+from specc.runtime.results.model import Machine
 
 
 def test_run_gives_flat_rows_that_load_and_compare_again(write_spec, tmp_path):
@@ -51,3 +52,16 @@ def test_the_command_line_loads_none_of_it():
     script = "import sys, specc.runtime.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "scipy", "specc.runtime.api"} & set(loaded.split())
+
+
+def test_one_machines_rows_do_not_hide_anothers(make, store, tmp_path):
+    laptop = {"machine": Machine("laptop", "Linux", "Another", 2, 2**33)}
+    store("out", make(), make(where=laptop), make(status="wrong"))
+    rows = runtime.load_results(tmp_path / "out")
+    assert [(row["host"], row["status"]) for row in rows] == [("laptop", "ok"), ("bench", "wrong")]
+
+
+@pytest.mark.parametrize("call", [runtime.run, runtime.compare])
+def test_a_list_in_place_of_a_path_is_refused(call):
+    with pytest.raises(ValueError, match="not a list"):
+        call(["a", "b"])

@@ -123,3 +123,14 @@ def test_users_text_stays_text_in_every_format(cli, make, store, page, tmp_path)
         assert (cells[2].replace("\ufffd", "\x1b"), cells[7]) == (HOSTILE, "regression")
         assert page.locator("img, a, em, code").count() == 0
     assert len(requests) == 2
+
+
+def test_an_unchecked_time_is_marked_and_moves_no_checked_mean(cli, make, store):
+    store("a", make(speeds=[1] * 5), make(x=2))
+    store("b", make(2e-3, speeds=[1] * 5), make(1e-6, x=2, checked=False))
+    store("c", make(1e-6, x=2, checked=False))
+    mean = first(cli("compare", "a", "b", "--json"))["geometric_mean"]
+    assert (mean["ratio"], mean["cases"], mean["left_out"]) == (pytest.approx(2, rel=0.01), 1, 1)
+    assert "1 shared case, leaving out 1 unchecked" in (shown := cli("compare", "a", "b").stdout)
+    assert shown.count("s unchecked") == 1
+    assert "over 1 shared, unchecked case" in cli("compare", "a", "c").stdout

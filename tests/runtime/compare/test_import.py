@@ -65,7 +65,13 @@ def test_imports_render_inside_the_folder_and_compare(cli, write, tmp_path, page
     assert page.inner_text("body").count("imported and unchecked") >= 3
     cli("import", write(mark(entry("Box3x3", 200))), "-o", "faster")
     (contrast,) = json.loads(cli("compare", "deep/out", "faster", "--json").stdout)["comparisons"]
-    assert contrast["geometric_mean"] == {"ratio": pytest.approx(0.5), "interval": None, "cases": 1}
+    assert contrast["geometric_mean"] == {
+        "ratio": pytest.approx(0.5),
+        "interval": None,
+        "cases": 1,
+        "checked": False,
+        "left_out": 0,
+    }
     score, _ = contrast["suites"][0]["scores"]
     assert (score["before"], score["after"]) == pytest.approx((100, 200))
 

@@ -41,7 +41,9 @@ def test_what_a_later_run_did_not_reach_is_not_passed_on_its_old_result(make, st
     def reasons(folder, later):
         store(folder, make(), make(name="other"))
         store(folder, later())
-        found = compare(tmp_path / "before", tmp_path / folder).document["comparisons"][0]["regressions"]
+        rows = compare(tmp_path / "before", tmp_path / folder)
+        found = rows.document["comparisons"][0]["regressions"]
+        assert sum(row["regressed"] for row in rows) == len(found)
         return [each["reason"] for each in found]
 
     store("before", make(), make(name="other"))
