@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 
 from .model import Key, Result
+from .store import newest_on_each_machine
 
 
 def _stamp(key: Key, fingerprint: str, seed: int | None) -> str:
@@ -19,8 +20,8 @@ class Finished:
     """For `--skip-existing`: each key's newest result on each machine, if that is `ok`. Results come oldest first."""
 
     def __init__(self, existing: Iterable[Result] = ()) -> None:
-        newest = {(result.identity(), result.provenance.machine): result for result in existing}
-        self.by_stamp = {stamp_of(result): result for result in newest.values() if result.status == "ok"}
+        newest = newest_on_each_machine(list(existing))
+        self.by_stamp = {stamp_of(result): result for result in newest if result.status == "ok"}
         # The stamps that a run has found here.
         self.found: set[str] = set()
 
