@@ -18,6 +18,7 @@ OPERANDS = {
     "s": [],
 }
 NUMPY = {
+    "np": np,
     **{name: getattr(np, name) for name in ("outer", "diag", "trace", "sum", "mean", "block", "exp", "log", "sqrt")},
     **{name: getattr(np.linalg, name) for name in ("inv", "solve", "cholesky", "norm")},
     "logdet": lambda matrix: np.linalg.slogdet(matrix)[1],
@@ -40,6 +41,7 @@ def prepare(program, dtype="float32", seed=0, n=N, operands=OPERANDS, **keys):
     "program",
     [
         "A.T @ B",
+        "np.dot(np.transpose(X), A).dot(np.matmul(B.transpose(), v))",
         "-(A @ B).T / s + 2 * (B @ A) - A * s",
         "(A @ B) * (B @ A) + v - c",
         "v @ (A @ B) @ X",

@@ -124,6 +124,10 @@ class _Evaluator:
     def _call(self, function: str, arguments: list[Any], options: dict[str, Any]) -> Any:
         arithmetic = self._arithmetic
         match function, arguments:
+            case "dot" | "matmul", [left, right]:
+                return self._binary("@", left, right)
+            case "transpose", [value]:
+                return _matrix(value).T
             case "eye", _:
                 return np.eye(*arguments)
             case "block", [rows]:
