@@ -72,6 +72,9 @@ class Checker(Walker[Value]):
                 if array is None:
                     raise Unknown
                 return self._apply(node, (value,), operations.subscript, array, picks)
+            case tree.Call(function, library=library) if library in self.names:
+                help = f"write {function}(…) with no prefix, and {library} among its arguments if it is meant"
+                raise self._fail(node, f"{library} is both a value here and an array library", help)
             case tree.Call("dot" | "matmul", (left, right), ()):
                 return self._binary(tree.Binary("@", left, right, offset=node.offset))
             case tree.Call("transpose", (value,), ()):

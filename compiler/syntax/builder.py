@@ -89,8 +89,8 @@ class TreeBuilder(Transformer[Token, tuple[Statement, ...]]):
             raise Refusal(callee.offset, message, "write cholesky(A) for the lower, cholesky(A).T for the upper")
         # With no argument to work on, `np.sum()` is a method of an operand called np.
         if not (module and arguments):
-            arguments = (callee.value, *arguments)
-        return Call(callee.name, arguments, keywords, offset=callee.offset)
+            return Call(callee.name, (callee.value, *arguments), keywords, offset=callee.offset)
+        return Call(callee.name, arguments, keywords, module, offset=callee.offset)
 
     def keyword(self, name: Name, value: Expression) -> Keyword:
         return name, value

@@ -55,6 +55,8 @@ class Call(Node):
     function: str
     arguments: tuple["Expression", ...]
     keywords: tuple[tuple[Name, "Expression"], ...] = ()
+    # The prefix that was dropped, such as `np.linalg`.
+    library: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -95,3 +95,8 @@ def test_a_file_gives_its_shape_and_must_match_a_declared_one(tmp_path, faults):
     problem = analyse(check_spec(tmp_path / "good.yaml"))
     assert (problem.sizes, problem.outputs) == ({"n": 5, "m": 3}, {"result": (3,)})
     assert faults(text + "sizes: {m: 4}\n")[0].message == "X.npy holds 5 × 3, but X is 5 × 4"
+
+
+def test_a_method_of_a_value_named_like_a_library_is_not_taken_for_its_function(faults):
+    (fault,) = faults(f"{HEAD}  cp: [n, n]\nexpression: cp.sum(0) + x\n")
+    assert fault.message == "cp is both a value here and an array library"
