@@ -29,7 +29,7 @@ def negative_plan(problem: Problem, positive_flops: int) -> Plan:
 
 
 def _by_columns(_: Call, call: Call) -> Call:
-    if call.kernel == "matmul" and len(call.shape) == 2 and call.shape[1] > 1 and call.size:
+    if call.kernel == "matmul" and len(call.shape) == 2 and call.shape[1] > 1 and call.arguments[0].size:
         return replace(call, kernel="matmul_by_columns")
     return call
 

@@ -99,6 +99,10 @@ def test_products_and_transposes_may_be_pasted_as_functions():
     np.testing.assert_allclose(compile_spec(case).positive(A, x), 2 * A.T @ A @ x)
 
 
+def test_a_product_over_nothing_is_zero_in_every_reference():
+    assert_all_agree(spec("A[:, :0] @ A[:0] + A[:1] + A[:, -1:]", A=(5, 5)))
+
+
 def test_values_and_files_are_defaults(tmp_path):
     np.save(tmp_path / "y.npy", np.arange(3))
     case = {"operands": {"y": {"file": str(tmp_path / "y.npy")}, "c": {"value": 0.5}}, "expression": "c * y"}
