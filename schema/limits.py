@@ -8,6 +8,8 @@ MAX_VALUES = 50_000
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 32
 MAX_SWEEP_CASES = 10_000
+# The expression schema has it too, for the numbers that are typed.
+MAX_LENGTH = 10**12
 
 
 class Budget:

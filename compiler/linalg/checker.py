@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from specc.schema import Text
+from specc.schema.limits import MAX_LENGTH
 
 from ..syntax import tree
 from ..syntax.walker import Unknown, Walker, suggestion
@@ -124,6 +125,8 @@ class Checker(Walker[Value]):
             labels = [_label(each) for each in written]
             help = misuse.help and misuse.help.format(*labels).replace(".T.T", "")
             raise self._fail(node, misuse.message.format(*labels), help) from None
+        if max(operations.shape_of(value), default=0) > MAX_LENGTH:
+            raise self._fail(node, f"this has a dimension of more than {MAX_LENGTH:,}")
         # An operation may be a call under a view or two, all of them new.
         call = value
         while isinstance(call, Call) and not call.site and call.kernel != "operand":

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from specc.schema import ExpressionSpec, Fault, OperandSpec, Position, SpecError, Text
+from specc.schema.limits import MAX_LENGTH
 
 from ..syntax import parse_expression, parse_program
 from ..syntax.walker import suggestion
@@ -124,6 +125,9 @@ class Analyser:
         if isinstance(length, Call) or length != int(length) or length < 1:
             found = "an array" if isinstance(length, Call) else length
             self._faults.append(text.fault(0, f"a dimension is a whole number of at least 1, and this is {found}"))
+            return None
+        if length > MAX_LENGTH:
+            self._faults.append(text.fault(0, f"a dimension is at most {MAX_LENGTH:,}, and this is {length:.3g}"))
             return None
         return int(length)
 

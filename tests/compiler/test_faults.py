@@ -100,3 +100,16 @@ def test_a_file_gives_its_shape_and_must_match_a_declared_one(tmp_path, faults):
 def test_a_method_of_a_value_named_like_a_library_is_not_taken_for_its_function(faults):
     (fault,) = faults(f"{HEAD}  cp: [n, n]\nexpression: cp.sum(0) + x\n")
     assert fault.message == "cp is both a value here and an array library"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "expression: eye(10 ** 30)[::2]",
+        "expression: |\n  for i in range(2000):\n      B = outer(B, B)",
+        "  y: [n ** 9]\nexpression: y[::2]",
+    ],
+)
+def test_the_limit_on_a_size_holds_for_computed_ones(faults, rest):
+    (fault,) = faults(HEAD + rest)
+    assert "1,000,000,000,000" in fault.message
