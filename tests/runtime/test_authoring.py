@@ -45,6 +45,14 @@ def test_explain_needs_no_file(specc):
     assert (plans["positive"]["flops"], plans["negative"]["flops"]) == (4e6, 2e9 + 2e6)
 
 
+def test_explain_gives_the_source_of_the_mode_that_is_named(specc):
+    def source(framework):
+        done = specc("explain", "-e", "logdet(A)", "A=9x9", "--framework", framework, "--json")
+        return json.loads(done.stdout)["positive"]["source"]
+
+    assert "slogdet" in source("tensorflow") and "qr(" in source("tensorflow:xla")
+
+
 def test_run_takes_properties_values_and_data_with_no_file(run_json, stored, tmp_path):
     np.save(tmp_path / "y.npy", np.arange(30.0))
     operands = "S=30x30:spd", "y=y.npy", "a=0.5", "b=scalar:positive"
@@ -60,6 +68,7 @@ def test_run_takes_properties_values_and_data_with_no_file(run_json, stored, tmp
         (["A=3x", "x=3"], "cannot read 'A=3x': write A=1000x1000"),
         (["A=3x3", "A=3x3"], "operand A is given twice"),
         (["A=3x3:spdd", "x=3"], "did you mean 'spd'"),
+        (["A=3x3", "x=3", "--framework", "halide"], "halide runs only graphs"),
         (["spec.yaml"], "'spec.yaml' is no operand"),
     ],
 )

@@ -33,10 +33,11 @@ class ExpressionExperiment:
         return "; ".join(filter(None, [sizes, self.spec.dtype, ", ".join(self.spec.interfaces)]))
 
     def explain(self, options: Options) -> Explanation:
-        ((framework, _),) = chosen_modes(options)
+        if not (chosen := chosen_modes(options)):
+            raise BadCall(f"{options.frameworks[0][0]} runs only graphs: choose from {', '.join(FRAMEWORKS)}")
         require_known_sizes(options.sizes, analyse(self.spec).sizes)
         sizes = {name: values[0] for name, values in options.sizes.items()}
-        return explain(analyse(self.spec, sizes, options.dtype), framework)
+        return explain(analyse(self.spec, sizes, options.dtype), ":".join(chosen[0]))
 
     def problems(self, options: Options) -> list[Problem]:
         """The spec at each point of its sweep."""
