@@ -151,6 +151,7 @@ def test_yaml_booleans_are_names(write):
         ("outputs: [a, a]", 1, 14, "listed twice"),
         ("outputs: a, b", 1, 10, "[a, b]"),
         ("tolerance: 0", 1, 12, "positive number"),
+        ("tolerance: 1e6", 1, 12, "below 1"),
         ("interfaces: []", 1, 13, "an empty list"),
         ("expression: [A, x]", 1, 13, "in quotes"),
         ("expression: A[1: 2]", 1, 16, "in quotes"),
