@@ -45,7 +45,7 @@ def new(kind: str, name: str) -> None:
     path = Path(name)
     has_suffix = path.suffix.lower() in (".yaml", ".yml")
     title = path.stem if has_suffix else path.name
-    if not title.strip(". "):
+    if not (title.strip(". ") and name.isprintable()):
         raise BadCall(f"{name!r} is no name for a spec")
     if kind == "benchmark":
         spec = path if has_suffix and title == "bench" else path.with_name(title) / "bench.yaml"

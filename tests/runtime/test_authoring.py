@@ -30,6 +30,12 @@ def test_a_new_spec_runs_fits_its_schema_and_overwrites_nothing(specc, run_json,
     assert spec.read_text() == "mine"
 
 
+@pytest.mark.parametrize("name", ["..", "a\x7f", "a\udcff"])
+def test_a_name_that_no_spec_can_hold_writes_nothing(specc, tmp_path, name):
+    assert "is no name for a spec" in specc("new", "graph", name, status=2).stderr
+    assert not list(tmp_path.iterdir())
+
+
 def test_every_key_of_the_schema_has_a_description(specc):
     def undescribed(part):
         if isinstance(part, dict) and part.get("additionalProperties") is False:
