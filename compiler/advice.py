@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from specc.schema import ExpressionSpec, Fault
+from specc.schema.errors import in_order
 
 from .linalg.operations import describe
 from .linalg.plan import schedule
@@ -16,11 +17,12 @@ def spec_warnings(spec: ExpressionSpec) -> list[Fault]:
     problem = analyse(spec)
     found = [
         *_unused_operands(problem),
+        *_unused_statements(problem),
         *_double_broadcasts(problem),
         *_reciprocals(problem),
         *_same_references(problem),
     ]
-    return [Fault(each.position, f"warning: {each.message}", each.help) for each in dict.fromkeys(found)]
+    return [Fault(each.position, f"warning: {each.message}", each.help) for each in in_order(found)]
 
 
 def _unused_operands(problem: Problem) -> Iterator[Fault]:
@@ -28,6 +30,16 @@ def _unused_operands(problem: Problem) -> Iterator[Fault]:
     for call, operand in zip(problem.written.parameters, problem.spec.operands.values(), strict=True):
         if call not in needed:
             yield Fault(operand.position, f"no output depends on operand {operand.name}")
+
+
+def _unused_statements(problem: Problem) -> Iterator[Fault]:
+    """A loop's last turn may well compute what only a next one would use."""
+    written = problem.written
+    uses = written.uses()
+    used = {call.site for call in written.calls if uses[call]}
+    for site in {call.site for call in written.calls} - used:
+        help = "to continue a formula on the next line, put it in parentheses"
+        yield problem.spec.expression.fault(site - 1, "no output depends on this value, and it is still timed", help)
 
 
 def _double_broadcasts(problem: Problem) -> Iterator[Fault]:
