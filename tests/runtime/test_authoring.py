@@ -98,3 +98,14 @@ def test_a_bad_formula_or_operand_is_a_bad_call(specc, operands, message):
 def test_validate_warns_and_still_passes(specc, write_spec, expression, warnings):
     lines = specc("validate", write_spec(expression=expression)).stderr.splitlines()
     assert [line.partition(": warning: ")[2] for line in lines if ": warning: " in line] == warnings
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "pgm", "bmp", "webp"])
+def test_validate_tells_an_image_from_another_file(specc, tmp_path, suffix):
+    image = tmp_path / f"mine.{suffix}"
+    spec = {"kind": "graph", "name": "t", "inputs": {"a": {"format": "U8", "file": image.name}}, "graph": "not_(a)"}
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(spec))
+    pytest.importorskip("cv2").imwrite(str(image), np.zeros((8, 8), np.uint8))
+    specc("validate")
+    image.write_text("version https://git-lfs.github.com/spec/v1")
+    assert f"'{image.name}' is not a PNG" in specc("validate", status=2).stderr
