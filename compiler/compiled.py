@@ -154,14 +154,14 @@ def compile_spec(
     framework: str | None = None,
     *,
     sizes: Mapping[str, int] | None = None,
-    dtype: str | None = None,
+    dtype: object = None,
     mode: str | None = None,
     device: str | None = None,
     check: bool = False,
 ) -> Compiled | CompiledGraph:
     """Compile a spec, given as a path or a dict, for `framework` or `framework:mode`.
 
-    `sizes` and `dtype` override the spec's. `device` is where Python floats and NumPy arrays are put.
+    `sizes` and `dtype` (a name, or NumPy's) override the spec's. `device` is where Python floats and NumPy arrays are put.
     With `check`, each call verifies the operands' declared properties.
     The default framework is `numpy`; for a graph, whose sizes are `width` and `height`, it is `halide` where installed.
     """
@@ -174,7 +174,7 @@ def compile_spec(
     name, _, suffix = (framework or "numpy").partition(":")
     target = get_target(name)
     mode = target.checked_mode(mode or suffix)
-    problem = analyse(spec, sizes, dtype)
+    problem = analyse(spec, sizes, None if dtype is None else getattr(dtype, "__name__", str(dtype)))
     device = device or target.devices[0]
     target.require_device(device)
     target.use_dtype(problem.dtype)

@@ -103,6 +103,11 @@ def test_a_product_over_nothing_is_zero_in_every_reference():
     assert_all_agree(spec("A[:, :0] @ A[:0] + A[:1] + A[:, -1:]", A=(5, 5)))
 
 
+@pytest.mark.parametrize("dtype", ["Float32", np.float32, np.dtype("float32")])
+def test_a_dtype_may_be_numpys(dtype):
+    assert compile_spec(spec("2 * x", x=(3,)), dtype=dtype).positive(np.ones(3, "float32")).dtype == "float32"
+
+
 def test_values_and_files_are_defaults(tmp_path):
     np.save(tmp_path / "y.npy", np.arange(3))
     case = {"operands": {"y": {"file": str(tmp_path / "y.npy")}, "c": {"value": 0.5}}, "expression": "c * y"}
