@@ -39,7 +39,7 @@ def _unused_statements(problem: Problem) -> Iterator[Fault]:
     used = {call.site for call in written.calls if uses[call]}
     for site in {call.site for call in written.calls} - used:
         help = "to continue a formula on the next line, put it in parentheses"
-        yield problem.spec.expression.fault(site - 1, "no output depends on this value, and it is still timed", help)
+        yield problem.spec.expression.fault(site - 1, "no output depends on this value", help)
 
 
 def _double_broadcasts(problem: Problem) -> Iterator[Fault]:

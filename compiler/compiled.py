@@ -161,7 +161,7 @@ def compile_spec(
 ) -> Compiled | CompiledGraph:
     """Compile a spec, given as a path or a dict, for `framework` or `framework:mode`.
 
-    `sizes` and `dtype` (a name, or NumPy's) override the spec's. `device` is where Python floats and NumPy arrays are put.
+    `sizes` and `dtype` override the spec's. `device` is where Python floats and NumPy arrays are put.
     With `check`, each call verifies the operands' declared properties.
     The default framework is `numpy`; for a graph, whose sizes are `width` and `height`, it is `halide` where installed.
     """

@@ -86,7 +86,7 @@ def test_a_bad_formula_or_operand_is_a_bad_call(specc, operands, message):
     ("expression", "warnings"),
     [
         ("A @ B @ x", []),
-        ("y = A @ B @ x\n- B @ A @ x", ["no output depends on this value, and it is still timed"]),
+        ("y = A @ B @ x\n- B @ A @ x", ["no output depends on this value"]),
         ("y = x\nfor i in range(2):\n  y = A @ B @ y + x\n  x = -x\ny", []),
         ("A @ B", ["no output depends on operand x"]),
         ("A @ B @ x - A[0]", ["both sides are stretched: 150 × 1 with 150 gives 150 × 150"]),
