@@ -27,7 +27,7 @@ def terms(case: Case, options: Options, request: Request) -> str:
     """What else must be equal for one job to stand for another."""
     rivals = options.implementations, options.resources, options.device
     cores = None if request.is_exclusive else request.count("cpus")
-    return _digest(case.digest, case.seed, rivals, cores, request.setup)
+    return _digest(case.digest, case.seed, case.diagnose, rivals, cores, request.setup)
 
 
 def source(case: Case) -> str:

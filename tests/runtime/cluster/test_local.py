@@ -115,6 +115,13 @@ def test_a_bad_call_submits_nothing(write_spec, tmp_path, monkeypatch, flags, me
     assert not (tmp_path / "out").exists()
 
 
+def test_a_result_with_no_diagnosis_does_not_stand_for_one(run_json, write_spec):
+    flags = write_spec(), *LOCAL, "--skip-existing"
+    run_json(*flags)
+    (result,) = run_json(*flags, "--diagnose")["results"]
+    assert result["findings"]
+
+
 def test_without_submitit_the_extra_is_named(write_spec, monkeypatch):
     monkeypatch.setitem(sys.modules, "submitit", None)
     with pytest.raises(ValueError, match=r"\[slurm\]"):
