@@ -109,3 +109,8 @@ def test_validate_tells_an_image_from_another_file(specc, tmp_path, suffix):
     specc("validate")
     image.write_text("version https://git-lfs.github.com/spec/v1")
     assert f"'{image.name}' is not a PNG" in specc("validate", status=2).stderr
+
+
+def test_the_limit_on_a_sweep_holds_for_the_flag_too(specc, write_spec):
+    spec, values = write_spec(sizes={"n": 5, "m": list(range(1, 101))}), ",".join(map(str, range(1, 102)))
+    assert "more than 10,000 cases" in specc("run", spec, "--size", f"n={values}", status=2).stderr

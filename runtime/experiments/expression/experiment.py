@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import product
+from math import prod
 from pathlib import Path
 
 from specc.compiler import Explanation, Problem, analyse, explain
@@ -9,6 +10,7 @@ from specc.compiler.programs import blas_target
 from specc.compiler.targets import FRAMEWORKS, get_target
 from specc.compiler.targets.engines import ENGINES
 from specc.schema import ExpressionSpec, SpecFile, spec_text
+from specc.schema.limits import MAX_SWEEP_CASES
 
 from ...errors import BadCall
 from ...results.machine import digest_files
@@ -45,7 +47,10 @@ class ExpressionExperiment:
         sweep = {
             name: options.sizes.get(name) or self.spec.sizes.get(name, [size]) for name, size in first.sizes.items()
         }
-        points = [dict(zip(sweep, values, strict=True)) for values in product(*map(dict.fromkeys, sweep.values()))]
+        axes = list(map(dict.fromkeys, sweep.values()))
+        if prod(map(len, axes)) > MAX_SWEEP_CASES:
+            raise BadCall(f"with --size, the sweep of {self._id} has more than {MAX_SWEEP_CASES:,} cases")
+        points = [dict(zip(sweep, values, strict=True)) for values in product(*axes)]
         return [first if point == first.sizes else analyse(self.spec, point, options.dtype) for point in points]
 
     def cases(self, options: Options) -> list[Case]:
