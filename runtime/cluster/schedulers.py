@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ SECONDS_TO_ANSWER = 120
 # Sites limit how many jobs a user may have in the queue.
 DEFAULT_JOBS = 200
 _NO_LIMIT_MINUTES = 10**7
+_SECONDS_TO_DETACH = 10
 _LOG_LEVEL = "SUBMITIT_LOG_LEVEL"
 _PYTHON = f"{shlex.quote(sys.executable)} -P"
 _ENDINGS = {
@@ -211,7 +213,12 @@ class Local:
         executor = submitit.LocalExecutor(ledger.folder, python=_PYTHON)
         setup = [*preamble, *_setup_lines(request)]
         executor.update_parameters(timeout_min=_NO_LIMIT_MINUTES, stderr_to_stdout=True, setup=setup)
-        return [job.job_id for job in executor.map_array(task, range(count))]
+        jobs = [job.job_id for job in executor.map_array(task, range(count))]
+        # Until its shell has opened the log, a job would still die with the terminal.
+        deadline = time.monotonic() + _SECONDS_TO_DETACH
+        while not all(ledger.log(job).exists() for job in jobs) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return jobs
 
     def sightings(self, ledger: Ledger, jobs: Sequence[str]) -> dict[str, Sighting]:
         alive = {}
