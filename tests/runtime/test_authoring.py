@@ -30,6 +30,12 @@ def test_a_new_spec_runs_fits_its_schema_and_overwrites_nothing(specc, run_json,
     assert spec.read_text() == "mine"
 
 
+@pytest.mark.parametrize("name", ["..", "a\x7f", "a\udcff"])
+def test_a_name_that_no_spec_can_hold_writes_nothing(specc, tmp_path, name):
+    assert "is no name for a spec" in specc("new", "graph", name, status=2).stderr
+    assert not list(tmp_path.iterdir())
+
+
 def test_every_key_of_the_schema_has_a_description(specc):
     def undescribed(part):
         if isinstance(part, dict) and part.get("additionalProperties") is False:
@@ -43,6 +49,14 @@ def test_every_key_of_the_schema_has_a_description(specc):
 def test_explain_needs_no_file(specc):
     plans = json.loads(specc("explain", "-e", "A @ B @ x", "A=1000x1000", "B=1000x1000", "x=1000", "--json").stdout)
     assert (plans["positive"]["flops"], plans["negative"]["flops"]) == (4e6, 2e9 + 2e6)
+
+
+def test_explain_gives_the_source_of_the_mode_that_is_named(specc):
+    def source(framework):
+        done = specc("explain", "-e", "logdet(A)", "A=9x9", "--framework", framework, "--json")
+        return json.loads(done.stdout)["positive"]["source"]
+
+    assert "slogdet" in source("tensorflow") and "qr(" in source("tensorflow:xla")
 
 
 def test_run_takes_properties_values_and_data_with_no_file(run_json, stored, tmp_path):
@@ -60,6 +74,7 @@ def test_run_takes_properties_values_and_data_with_no_file(run_json, stored, tmp
         (["A=3x", "x=3"], "cannot read 'A=3x': write A=1000x1000"),
         (["A=3x3", "A=3x3"], "operand A is given twice"),
         (["A=3x3:spdd", "x=3"], "did you mean 'spd'"),
+        (["A=3x3", "x=3", "--framework", "halide"], "halide runs only graphs"),
         (["spec.yaml"], "'spec.yaml' is no operand"),
     ],
 )
@@ -71,6 +86,8 @@ def test_a_bad_formula_or_operand_is_a_bad_call(specc, operands, message):
     ("expression", "warnings"),
     [
         ("A @ B @ x", []),
+        ("y = A @ B @ x\n- B @ A @ x", ["no output depends on this value"]),
+        ("y = x\nfor i in range(2):\n  y = A @ B @ y + x\n  x = -x\ny", []),
         ("A @ B", ["no output depends on operand x"]),
         ("A @ B @ x - A[0]", ["both sides are stretched: 150 × 1 with 150 gives 150 × 150"]),
         ("A**-1 @ B @ x", ["** -1 is the reciprocal of each element"]),
@@ -81,3 +98,19 @@ def test_a_bad_formula_or_operand_is_a_bad_call(specc, operands, message):
 def test_validate_warns_and_still_passes(specc, write_spec, expression, warnings):
     lines = specc("validate", write_spec(expression=expression)).stderr.splitlines()
     assert [line.partition(": warning: ")[2] for line in lines if ": warning: " in line] == warnings
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "pgm", "bmp", "webp"])
+def test_validate_tells_an_image_from_another_file(specc, tmp_path, suffix):
+    image = tmp_path / f"mine.{suffix}"
+    spec = {"kind": "graph", "name": "t", "inputs": {"a": {"format": "U8", "file": image.name}}, "graph": "not_(a)"}
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(spec))
+    pytest.importorskip("cv2").imwrite(str(image), np.zeros((8, 8), np.uint8))
+    specc("validate")
+    image.write_text("version https://git-lfs.github.com/spec/v1")
+    assert f"'{image.name}' is not a PNG" in specc("validate", status=2).stderr
+
+
+def test_the_limit_on_a_sweep_holds_for_the_flag_too(specc, write_spec):
+    spec, values = write_spec(sizes={"n": 5, "m": list(range(1, 101))}), ",".join(map(str, range(1, 102)))
+    assert "more than 10,000 cases" in specc("run", spec, "--size", f"n={values}", status=2).stderr
