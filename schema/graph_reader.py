@@ -1,11 +1,11 @@
 """From validated nodes to a GraphSpec, with the checks that a JSON Schema cannot state."""
 
+import os
 from pathlib import Path
 
 from .errors import Fault
 from .graph import IMAGE_FORMATS, GraphSpec, InputSpec, KernelSpec, Resolution
 from .graph_inputs import NUMBER_FORMATS, read_shape, read_values
-from .image_file import image_defect
 from .limits import MAX_SWEEP_CASES
 from .node import Node
 from .reading import items, name_fault, possible_names, read_outputs, read_threshold, section, string, text, words
@@ -74,8 +74,9 @@ def _read_input(name: str, node: Node, folder: Path, faults: list[Fault]) -> Inp
     file = None
     if file_node := node.get("file"):
         file = (folder / file_node.text.value).absolute()
-        if defect := image_defect(file):
-            found.append(file_node.fault(f"{quoted(file_node.text.value)} {defect}", f"looked for {file}"))
+        # Path.is_file raises for a name that is too long.
+        if not os.path.isfile(file):  # noqa: PTH113
+            found.append(file_node.fault(f"{quoted(file_node.text.value)} is not a file", f"looked for {file}"))
     if (pattern_node := node.get("pattern")) and (file or format in NUMBER_FORMATS):
         found.append(pattern_node.key_fault("only an image with no file takes a pattern", "leave `pattern` out"))
     faults += filter(None, found)

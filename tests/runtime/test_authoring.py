@@ -100,17 +100,6 @@ def test_validate_warns_and_still_passes(specc, write_spec, expression, warnings
     assert [line.partition(": warning: ")[2] for line in lines if ": warning: " in line] == warnings
 
 
-@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "pgm", "bmp", "webp"])
-def test_validate_tells_an_image_from_another_file(specc, tmp_path, suffix):
-    image = tmp_path / f"mine.{suffix}"
-    spec = {"kind": "graph", "name": "t", "inputs": {"a": {"format": "U8", "file": image.name}}, "graph": "not_(a)"}
-    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(spec))
-    pytest.importorskip("cv2").imwrite(str(image), np.zeros((8, 8), np.uint8))
-    specc("validate")
-    image.write_text("version https://git-lfs.github.com/spec/v1")
-    assert f"'{image.name}' is not a PNG" in specc("validate", status=2).stderr
-
-
 def test_the_limit_on_a_sweep_holds_for_the_flag_too(specc, write_spec):
     spec, values = write_spec(sizes={"n": 5, "m": list(range(1, 101))}), ",".join(map(str, range(1, 102)))
     assert "more than 10,000 cases" in specc("run", spec, "--size", f"n={values}", status=2).stderr

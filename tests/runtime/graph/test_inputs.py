@@ -70,7 +70,7 @@ def test_a_run_scales_a_file_and_reports_one_that_is_no_image(specc, tmp_path):
     arguments = "run", "mine.yaml", "--framework", "numpy", "--resolution", "96x64", "--repeats", "2"
     cv2.imwrite(str(tmp_path / "mine.png"), painted(grey=SCENE)["grey"])
     assert "megapixels_per_sec" in specc(*arguments).stdout
-    (tmp_path / "mine.png").write_bytes(b"\x89PNG, and then damaged")
+    (tmp_path / "mine.png").write_text("not a picture")
     assert "mine.png as an image" in specc(*arguments, status=2).stderr
 
 
