@@ -44,9 +44,11 @@ def render(folder: Path, formats: Sequence[str], url_root: str | None) -> None:
         click.get_current_context().exit(1)
 
 
-def render_folder(folder: Path, url_root: str | None) -> str:
-    """After a run. Returns where the front page is."""
+def render_folder(folder: Path, url_root: str | None, must_be_whole: bool = False) -> str:
+    """For `specc run`. Returns where the front page is."""
     rendered = _render(folder, url_root, FORMATS, keep_unchanged=True)
+    if must_be_whole and rendered.refused:
+        raise click.ClickException("the report is incomplete")
     index = rendered.entrances[0]
     if index in rendered.refused:
         return "the front page was not written"

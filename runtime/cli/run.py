@@ -146,7 +146,7 @@ def run(plot_only: bool, as_json: bool, **flags: Any) -> None:
     ran = Ran() if plot_only else call.measure()
     results = ran.results
     if plot_only:
-        errors.print(plain(f"Report: {render_folder(call.output, call.url_root)}"), soft_wrap=True)
+        errors.print(plain(f"Report: {render_folder(call.output, call.url_root, must_be_whole=True)}"), soft_wrap=True)
 
     if as_json:
         jobs = [job.as_json() for job in ran.jobs] if call.request else None

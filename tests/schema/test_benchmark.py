@@ -61,6 +61,7 @@ def test_its_id_is_its_folder(write_bench, tmp_path):
         ("name: library", "name: plain", "two implementations are called 'plain'"),
         ("name: library", "name: category", "its own use"),
         ("author: Somebody", "tolerance: 1e-3", "no effect where there is a validator"),
+        ("author: Somebody", "tolerance: 1e6", "from 0 to below 1"),
         ("  - name: library\n   ", "  -", "the key 'name' is missing"),
         ("implementations:", "implementations: 3\nx-old:", "must be a mapping with a name"),
     ],

@@ -36,6 +36,8 @@ def test_only_what_is_missing_or_out_of_date_runs_again(write_benchmark, write_s
     specc("run", "--plot-only", "--url-root=https://example.org/tree/")
     assert 'href="https://example.org/tree/doubling"' in (tmp_path / "out/doubling/results.html").read_text()
     assert 'href="https://example.org/tree/chain.yaml"' in (tmp_path / "out/chain/results.html").read_text()
+    (tmp_path / "out/index.html").write_text("mine")
+    assert "incomplete" in specc("run", "--plot-only", status=1).stderr
 
 
 def test_an_edit_to_the_package_under_test_is_measured(write_benchmark, specc, tmp_path, stored):
