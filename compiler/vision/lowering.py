@@ -60,7 +60,13 @@ def merge_pointwise(lowered: Steps, apart: Collection[Step] = ()) -> Steps:
                         del steps[plane]
             step = step.with_terms(_substituted(step.terms, merged))
         steps[step.outputs[0]] = step
-    return replace(lowered, steps=tuple(steps.values()))
+    # A merge takes only the channels that are read, which can leave the others' sources with no reader.
+    needed, kept = set(lowered.outputs), []
+    for step in reversed(steps.values()):
+        if needed.intersection(step.outputs):
+            needed.update(step.inputs)
+            kept.append(step)
+    return replace(lowered, steps=tuple(reversed(kept)))
 
 
 def _substituted(terms: Sequence[Term], merged: Mapping[Plane, Sequence[Term]]) -> list[Term]:
