@@ -21,6 +21,11 @@ class Value:
     def of(cls, name: str, data: Data) -> "Value":
         return cls(name, data.type, tuple(plane.valid for plane in data.planes))
 
+    @property
+    def is_all_valid(self) -> bool:
+        planes = zip(self.valid, self.type.layouts, strict=True)
+        return all(region == Region(0, 0, *layout.extents[::-1]) for region, layout in planes)
+
 
 @dataclass(frozen=True, eq=False)
 class Node:

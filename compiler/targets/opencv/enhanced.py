@@ -10,7 +10,7 @@ import numpy as np
 
 from ...host.items import store
 from ...vision.catalogue import Tolerance, catalogue
-from ...vision.datatypes import Border, Region
+from ...vision.datatypes import Border
 from ...vision.graph import Node
 from ..hosted import Call, in_turn
 from .equivalents import equivalent
@@ -135,8 +135,7 @@ def _limits_angles(node: Node) -> str | None:
     (source,), parameters = node.inputs, node.parameters
     if any(parameters[name] != node.kernel.parameters[name].default for name in ("theta_min", "theta_max")):
         return "OpenCV's HoughLinesP tries every angle"
-    (region,), (height, width) = source.valid, source.type.layouts[0].extents
-    return None if region == Region(0, 0, width, height) else "OpenCV's HoughLinesP would count the undefined border"
+    return None if source.is_all_valid else "OpenCV's HoughLinesP would count the undefined border"
 
 
 @equivalent("hough_lines_p", catalogue()["hough_lines_p"].tolerance, _limits_angles)

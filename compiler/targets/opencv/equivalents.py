@@ -22,7 +22,7 @@ class Equivalent:
     tolerance: Callable[[Parameters], Tolerance]
     # Why it cannot compute this node, if it cannot.
     lacks: Callable[[Node], str | None]
-    # Whether `bind` takes the node first, for formats that the planes do not tell apart.
+    # Whether `bind` takes the node first, for the formats and valid regions that planes do not show.
     takes_node: bool = False
 
 

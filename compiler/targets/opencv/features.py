@@ -10,18 +10,18 @@ import numpy as np
 from ...host.corners import strongest_apart
 from ...host.items import store, store_keypoints
 from ...vision.catalogue import Tolerance, catalogue
-from ...vision.datatypes import Border, Region
+from ...vision.datatypes import Border
 from ...vision.graph import Node
 from ...vision.sequential import OnHost
-from ..hosted import Call
+from ..hosted import Call, in_turn
 from .equivalents import Binder, equivalent
+from .filters import bordered
 
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
 def _partly_valid(node: Node) -> str | None:
-    (image,) = node.inputs
-    if image.valid[0] != Region(0, 0, *image.type.layouts[0].extents[::-1]):
+    if not node.inputs[0].is_all_valid:
         return f"OpenCV has no valid regions, so {node.kernel.name} would count undefined pixels: set `border`"
     return None
 
@@ -76,23 +76,47 @@ def integral_image(_: Border, image: Any, output: Any) -> Call:
 
 
 @_conformant("canny_edge_detector")
-def canny(_: Border, image: Any, output: Any, lower: int, upper: int, gradient_size: int, norm: str, to: str) -> Call:
-    return partial(cv2.Canny, image, lower, upper, output, gradient_size, norm == "L2")
+def canny(
+    border: Border, image: Any, output: Any, lower: int, upper: int, gradient_size: int, norm: str, to: str
+) -> Call:
+    if border.fill is None:
+        return partial(cv2.Canny, image, lower, upper, output, gradient_size, norm == "L2")
+    # `Canny` can only replicate the border, but it also takes gradients. It scales the widest to fit 16 bits, as here.
+    x, y = np.empty((2, *image.shape), np.int16)
+    scale = 1 / 16 if gradient_size == 7 else 1
+
+    def gradients(source: Any, *planes: Any) -> Call:
+        sobel = partial(cv2.Sobel, source, cv2.CV_16S, ksize=gradient_size, scale=scale)
+        return in_turn([partial(sobel, 1, 0, planes[0]), partial(sobel, 0, 1, planes[1])])
+
+    trace = partial(cv2.Canny, x, y, lower * scale, upper * scale, output, norm == "L2")
+    return in_turn([bordered(border, gradients, image, x, y, reach=gradient_size // 2), trace])
 
 
-@_conformant("harris_corners")
+@_conformant("harris_corners", takes_node=True)
 def harris_corners(
-    _: Border, image: Any, table: Any, length: Any, count: Any, gradient_size: int, block_size: int, **limits: Any
+    node: Node,
+    _: Border,
+    image: Any,
+    table: Any,
+    length: Any,
+    count: Any,
+    gradient_size: int,
+    block_size: int,
+    **limits: Any,
 ) -> Call:
     """`goodFeaturesToTrack` has no absolute threshold, so the choice among OpenCV's peaks is specc's own."""
     scores, highest = np.empty(image.shape, np.float32), np.empty(image.shape, np.float32)
     margin = gradient_size // 2 + block_size // 2 + 1
+    (valid,) = node.inputs[0].valid
+    top, left = valid.top + margin, valid.left + margin
+    bottom, right = max(valid.bottom - margin, 0), max(valid.right - margin, 0)
 
     def call() -> None:
         cv2.cornerHarris(image, block_size, gradient_size, limits["sensitivity"], scores)
         cv2.threshold(scores, limits["strength_thresh"], 0, cv2.THRESH_TOZERO, scores)
         np.multiply(scores, scores >= cv2.dilate(scores, _SQUARE, highest), scores)
-        scores[:margin] = scores[-margin:] = scores[:, :margin] = scores[:, -margin:] = 0
+        scores[:top] = scores[bottom:] = scores[:, :left] = scores[:, right:] = 0
         strongest_apart(scores, table, length, count, limits["min_distance"])
 
     return call
@@ -105,8 +129,9 @@ def _fast_tolerance(parameters: Any) -> Tolerance:
     return Tolerance(judges=(OnHost("matching.corners"), OnHost("matching.corner_count")))
 
 
-@equivalent("fast_corners", _fast_tolerance)
+@equivalent("fast_corners", _fast_tolerance, takes_node=True)
 def fast_corners(
+    node: Node,
     _: Border,
     image: Any,
     table: Any,
@@ -117,11 +142,13 @@ def fast_corners(
     capacity: int,
 ) -> Call:
     detector = cv2.FastFeatureDetector.create(int(strength_thresh), nonmax_suppression)
+    (valid,) = node.inputs[0].valid
+    defined = image[:0] if valid.empty else image[valid.slices]
 
     def call() -> None:
-        found = detector.detect(image)
+        found = detector.detect(defined)
         count[...], kept = len(found), found[:capacity]
         x, y = np.reshape(cv2.KeyPoint.convert(kept), (-1, 2)).T
-        store_keypoints(table, length, x, y, np.array([each.response for each in kept]))
+        store_keypoints(table, length, x + valid.left, y + valid.top, np.array([each.response for each in kept]))
 
     return call

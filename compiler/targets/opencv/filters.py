@@ -11,6 +11,7 @@ from ...vision.catalogue import Tolerance
 from ...vision.datatypes import Border
 from ..hosted import Call, in_turn
 from .equivalents import equivalent
+from .pointwise import saturating
 
 _SQUARE = np.ones((3, 3), np.uint8)
 # OpenCV rounds to the nearest, where OpenVX truncates.
@@ -61,8 +62,7 @@ def _as_floats(x: Any, y: Any) -> tuple[list[Call], Any, Any]:
 def magnitude(_: Border, x: Any, y: Any, output: Any) -> Call:
     widen, across, down = _as_floats(x, y)
     length = np.empty_like(across)
-    narrow = partial(cv2.add, length, 0.0, output, None, cv2.CV_16S)
-    return in_turn([*widen, partial(cv2.magnitude, across, down, length), narrow])
+    return in_turn([*widen, partial(cv2.magnitude, across, down, length), saturating(length, output)])
 
 
 @equivalent("phase", Tolerance(1, circular=True))

@@ -21,6 +21,11 @@ def _plain(kernel: str, function: Callable[..., Any]) -> None:
     equivalent(kernel)(lambda _, *planes: partial(function, *planes))
 
 
+def saturating(image: Any, output: Any) -> Call:
+    """A plain 0 would be four numbers to OpenCV, and an image of one pixel would be added to those."""
+    return partial(cv2.add, image, np.zeros((1, 1)), output, None, _DEPTHS[output.dtype.name])
+
+
 def _narrowed(policy: str, output: Any, bind: Callable[[Any], Call]) -> Call:
     if policy == "saturate":
         return bind(output)
@@ -74,9 +79,12 @@ def convert_depth(_: Border, image: Any, output: Any, to: str, policy: str, shif
     if not shift and (to == "S16" or policy == "wrap"):
         return partial(np.copyto, output, image, "unsafe")
     if not shift:
-        return partial(cv2.add, image, 0.0, output, None, cv2.CV_8U)
+        return saturating(image, output)
+    if to == "S16":
+        # Python has no `convertTo`, and OpenCV's other ways to scale go through floats.
+        return partial(np.multiply, image, np.int16(2**shift), output)
     # Taking off just under a half turns OpenCV's rounding into the shift's.
-    scale, bias = (2.0**shift, 0.0) if to == "S16" else (2.0**-shift, 2.0 ** -(shift + 1) - 0.5)
+    scale, bias = 2.0**-shift, 2.0 ** -(shift + 1) - 0.5
     return _narrowed(
         policy, output, lambda dst: partial(cv2.addWeighted, image, scale, image, 0, bias, dst, _DEPTHS[dst.dtype.name])
     )

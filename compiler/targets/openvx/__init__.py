@@ -4,13 +4,18 @@ import hashlib
 import os
 from pathlib import Path
 
-from ...vision.graph import Graph
+from ...vision.graph import Graph, Value
 from ..base import FrameworkUnavailable
 from ..engine import Capability, Engine, Instance, Way
 from .context import Context, close_shared_context, shared_context
 from .library import Library, load_library
 
 LIBRARY_VARIABLE = "SPECC_OPENVX_LIB"
+_WARPS = frozenset({"warp_affine", "warp_perspective", "remap"})
+# Each result depends on where the valid region ends.
+_SUMMARIES = frozenset(
+    {"histogram", "equalize_hist", "mean_std_dev", "min_max_loc", "fast_corners", "harris_corners", "hough_lines_p"}
+)
 
 
 class OpenVxEngine(Engine):
@@ -66,9 +71,22 @@ class OpenVxEngine(Engine):
 
     def lacks(self, graph: Graph) -> str | None:
         own = next((node.kernel.name for node in graph.nodes if node.kernel.vx_function is None), None)
-        return own and f"{own} is the spec's own kernel, which no OpenVX library has"
+        return f"{own} is the spec's own kernel, which no OpenVX library has" if own else _counts_undefined(graph)
 
     def instantiate(self, graph: Graph, way: Way) -> Instance:
         from .instances import VxInstance
 
         return VxInstance(self.context(), graph, way)
+
+
+def _counts_undefined(graph: Graph) -> str | None:
+    warped: set[Value] = set()
+    for node in graph.nodes:
+        name = node.kernel.name
+        if warped.intersection(node.inputs):
+            if name in _SUMMARIES:
+                return f"OpenVX takes a whole warp as valid, so {name} would count undefined pixels: set `border`"
+            warped.update(node.outputs)
+        elif name in _WARPS and not node.outputs[0].is_all_valid:
+            warped.update(node.outputs)
+    return None

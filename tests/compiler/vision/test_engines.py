@@ -206,3 +206,25 @@ def test_callables_take_any_memory_order_and_change_nothing(engine):
 def test_callables_refuse_wrong_arguments_by_name(arguments, message):
     with pytest.raises(OperandError, match=message):
         compile_spec(graph_spec(CHAIN), "numpy", sizes=SIZES).positive(**arguments)
+
+
+@pytest.mark.parametrize("program", ["magnitude(s, s)", "convert_depth(s, to='U8')"])
+def test_opencv_does_not_take_one_pixel_for_a_number(program):
+    compiled = compile_spec(graph_spec(program, {"s": "S16"}), "opencv", sizes={"width": 1, "height": 1})
+    assert compiled.positive(np.array([[100]], np.int16)).item() == (141 if "magnitude" in program else 100)
+
+
+@pytest.mark.parametrize("channel", "RB")
+def test_halide_leaves_out_a_plane_that_the_extracted_channel_does_not_need(channel):
+    program = f"channel_extract(color_convert(color_convert(src, to='IYUV'), to='RGB'), channel='{channel}')"
+    _, reference, outputs = run(graph_spec(program, {"src": "RGB"}), "halide", {"width": 34, "height": 6})
+    np.testing.assert_array_equal(outputs["output"], reference.outputs["output"])
+
+
+def test_openvx_lacks_a_statistic_of_a_warps_undefined_pixels():
+    def lacks(program, border):
+        return get_engine("openvx").lacks(graph_at(graph_spec(program, border=border), SIZES))
+
+    blurred = "box3x3(warp_affine(src, matrix=[[1, 0], [0, 1], [3, 2]]))"
+    assert "would count undefined pixels" in lacks(f"histogram({blurred})", "undefined")
+    assert lacks(f"histogram({blurred})", "constant") is lacks(blurred, "undefined") is None

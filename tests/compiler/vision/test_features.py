@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from feature_cases import MOTION, OUTPUTS, feature_graph, recorded, textures
 from openvx_cases import needs_library, outputs_of
-from random_graphs import noise
+from random_graphs import graph_spec, noise
 
 from specc.compiler.compiled_graph import graph_at
 from specc.compiler.host.matching import rows
@@ -168,3 +168,24 @@ def test_opencv_agrees_on_the_pipelines(spec):
 def test_a_misuse_is_a_fault(call, message):
     with pytest.raises(SpecError, match=message):
         feature_graph(f"p = keypoint_grid(a)\nresult = {call}", ["result"])
+
+
+@pytest.mark.parametrize(("size", "norm"), [(3, "L1"), (3, "L2"), (5, "L2"), (7, "L1")])
+def test_opencv_finds_the_edge_that_a_constant_border_makes(size, norm):
+    program = f"canny_edge_detector(src, lower=90, upper=200, gradient_size={size}, norm='{norm}')"
+    graph = graph_at(graph_spec(program, border="constant"), {"width": 21, "height": 17})
+    inputs = {"src": np.full((17, 21), 40, np.uint8)}
+    exact = Reference(graph, inputs).outputs
+    assert exact["output"][0].any()
+    np.testing.assert_equal(outputs_of(installed("opencv"), graph, inputs), exact)
+
+
+@pytest.mark.parametrize(
+    "call", ["fast_corners(x, strength_thresh=9, nonmax_suppression=False)", "harris_corners(x, strength_thresh=1e-5)"]
+)
+def test_opencv_lists_no_corner_among_undefined_pixels(call):
+    program = f"x = warp_affine(src, matrix=[[1, 0], [0, 1], [-9, 7]], interpolation='nearest')\nfound, count = {call}"
+    graph = graph_at(graph_spec(program), {"width": 70, "height": 50})
+    inputs = noise(graph)
+    found, exact = outputs_of(installed("opencv"), graph, inputs), Reference(graph, inputs).outputs
+    assert sorted(rows(found["found"])[:, :2].tolist()) == sorted(rows(exact["found"])[:, :2].tolist())
