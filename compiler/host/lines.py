@@ -123,12 +123,15 @@ def same_lines(evidence: Evidence) -> str | None:
     from .matching import rows
 
     found, wanted = rows(evidence.found), rows(evidence.wanted)
-    if not len(wanted):
-        return "has no line in the exact result, so nothing to compare: lower threshold or line_length"
-    if not len(found):
-        return f"has no lines instead of {len(wanted):,}"
-    if not (np.abs(found) <= 2**15).all():
-        return "has lines that end outside any image"
+    if not len(found) or not len(wanted):
+        return None if len(found) == len(wanted) else f"has {len(found):,} lines instead of {len(wanted):,}"
+    image, ends = evidence.given(), np.rint(found).reshape(-1, 2)
+    if not ((ends >= 0) & (ends < image.shape[::-1])).all():
+        return "has lines that end outside the image"
+    # In any order a line runs from one set pixel to another, which shows a shift that is within the reach.
+    x, y = ends.astype(int).T
+    if (on_pixels := np.mean(image[y, x] != 0)) < _SHARE:
+        return f"is wrong: {1 - on_pixels:.0%} of the lines' ends are on no set pixel, and {1 - _SHARE:.0%} may be"
     # Another order also finds some lines that only just fall short, and misses some that only just pass.
     votes, length = evidence.parameters["threshold"], evidence.parameters["line_length"]
     faint = rows(evidence.recomputed(threshold=(votes + 1) // 2, line_length=length // 2, capacity=_ROOM_FOR_ALL))

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter
 from scipy.spatial import KDTree
 
+from ..targets.engine import Unsupported
 from ..vision.catalogue import Evidence
 
 # The conformance suite's limits: the share that must match, within how many pixels.
@@ -156,7 +157,7 @@ def tracks(evidence: Evidence) -> str | None:
         return f"has {len(found):,} points instead of {len(wanted):,}"
     trackable = wanted[:, _STATUS] != 0
     if not trackable.any():
-        return "has no point that can be tracked, so nothing to compare: use larger images, with more texture"
+        raise Unsupported("no point can be tracked, so there is nothing to check: use larger images, with more texture")
     tracked = trackable & (found[:, _STATUS] != 0)
     if (lost := trackable.sum() - tracked.sum()) > _MOST_LOST * trackable.sum():
         return f"loses {lost:,} of {trackable.sum():,} points, and {_MOST_LOST:.0%} may be lost"

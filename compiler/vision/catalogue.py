@@ -35,8 +35,9 @@ class Evidence:
     # The exact output again, with some of the node's parameters changed.
     recomputed: Callable[..., Any]
     parameters: Parameters
-    # The valid region of the node's first input.
+    # The valid region of the node's first input, and its exact value.
     source: Region
+    given: Callable[[], Any]
     # What the engine gave for the node's first output, if that is one of the graph's.
     first: Any
 

@@ -12,7 +12,7 @@ from ..targets.engine import Way
 from ..targets.engines import get_engine
 from .catalogue import Evidence, Tolerance
 from .datatypes import Layout, Region
-from .envelope import envelope
+from .envelope import envelope, scaled
 from .graph import Graph, Node, Value, by_name, flat, pruned
 from .ranges import Range
 
@@ -20,6 +20,8 @@ from .ranges import Range
 _MOST_UNEXPLAINED = 0.5
 # Outliers lie scattered, or along an edge. A square of them with this side is work that was left out.
 _PATCH = 4
+# A blank or a shifted image is wrong wherever neighbours differ. Where few do, outliers may be this share of those.
+_MOST_STEPS_WRONG = 0.25
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,16 @@ class Reference:
                 closest = other
         return closest
 
+    def compare_nodes(self, values: Mapping[str, Any], tolerance: Callable[[Node], Tolerance]) -> Comparison:
+        """Each node given the engine's own inputs to it, as in conformance. `values` holds the intermediates too."""
+        data, passed = {**self.inputs, **values}, []
+        for node in self.graph.nodes:
+            if not (comparison := Reference(self.graph.single(node), data).compare(data, tolerance)).ok:
+                return comparison
+            passed.append(comparison)
+        findings = tuple(dict.fromkeys(text for each in passed for text in each.findings))
+        return Comparison(True, None, max(each.error for each in passed), passed[-1].compared, findings=findings)
+
     def _compare(self, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance]) -> Comparison:
         graph, error, compared = self.graph, 0.0, 0
         cause: str | None
@@ -95,19 +107,15 @@ class Reference:
             low, high = (_within(end, layout, region) for end in self._envelope(tolerance)[index])
             difference = _difference(found, wanted, low > high)
             error = max(error, float(np.abs(difference).max()))
-            made = [value for value in graph.outputs if value.name == name]
-            nodes = pruned(graph.inputs, graph.nodes, made, graph.border).nodes
-            outliers = max(tolerance(node).outliers for node in nodes)
+            node, made = next((node, each) for node in graph.nodes for each in node.outputs if each.name == name)
             wrong = ~np.where(low > high, (found >= low) | (found <= high), (found >= low) & (found <= high))
             wrong &= found != wanted
-            if (strays := int(wrong.sum())) > outliers * wrong.size or (
-                tolerance(nodes[-1]).outliers and _has_patch(wrong)
-            ):
+            if (strays := int(wrong.sum())) and not _are_outliers(wrong, wanted, scaled(tolerance(node), node)):
                 cause = _first_stray(wrong, found, wanted, low, high, region)
                 return Comparison(False, f"{name} {cause}", error, compared, strays=strays)
-            if candidates := self._nudged(made[0], nodes[-1], outputs, tolerance):
+            if candidates := self._nudged(made, node, outputs, tolerance):
                 misses = [np.abs(found.astype(np.int32) - _within(each, layout, region)) for each in candidates]
-                if np.min(misses, 0).max() > (0 if layout.is_binary else tolerance(nodes[-1]).levels):
+                if np.min(misses, 0).max() > (0 if layout.is_binary else tolerance(node).levels):
                     return Comparison(False, f"{name} has values that are in no pixel nearby", error, compared)
             elif cause := _unproven(difference, wanted, low, high):
                 return Comparison(False, f"{name} {cause}", error, compared, undecided=True)
@@ -139,7 +147,13 @@ class Reference:
         is_exact = all(tolerance(each) == Tolerance() for each in before)
         found, wanted = outputs[value.name], self.outputs[value.name]
         source, first = node.inputs[0].valid[0], outputs.get(node.outputs[0].name)
-        return Evidence(found, wanted, value.valid[0], is_exact, recomputed, node.parameters, source, first)
+
+        def given() -> Any:
+            if (image := node.inputs[0]) in graph.inputs:
+                return self.inputs[image.name]
+            return Reference(pruned(graph.inputs, before, [image], graph.border), self.inputs).outputs[image.name]
+
+        return Evidence(found, wanted, value.valid[0], is_exact, recomputed, node.parameters, source, given, first)
 
     def _envelope(self, tolerance: Callable[[Node], Tolerance]) -> list[Range]:
         key = tuple(map(tolerance, self.graph.nodes))
@@ -161,6 +175,13 @@ def _readings(graph: Graph, tolerance: Callable[[Node], Tolerance]) -> Iterator[
 
 def _within(array: Any, layout: Layout, region: Region) -> Any:
     return array.reshape(*layout.extents, layout.channels)[region.slices]
+
+
+def _are_outliers(wrong: Any, wanted: Any, tolerance: Tolerance) -> bool:
+    if (strays := wrong.sum()) > tolerance.outliers * wrong.size:
+        return False
+    steps = max((np.abs(np.diff(wanted.astype(np.int32), axis=axis)) > tolerance.levels).sum() for axis in (0, 1))
+    return bool(strays <= _MOST_STEPS_WRONG * steps) and not _has_patch(wrong)
 
 
 def _has_patch(wrong: Any) -> bool:

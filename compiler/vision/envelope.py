@@ -38,7 +38,7 @@ def envelope(
         planes = {plane: _unbroken(plane, each) for plane, each in zip(lowered.inputs, given, strict=True)}
         for step in lowered.steps:
             planes.update(zip(step.outputs, _run(step, planes), strict=True))
-        results = (_widened(plane, planes[plane], _scaled(tolerance(node), node)) for plane in lowered.outputs)
+        results = (_widened(plane, planes[plane], scaled(tolerance(node), node)) for plane in lowered.outputs)
         known.update({value: [next(results) for _ in value.valid] for value in node.outputs})
         for value in alone.inputs:
             if last_reader[value] is node and value not in graph.outputs:
@@ -57,7 +57,7 @@ def _unbroken(plane: Plane, interval: Range) -> Range:
     return _shaped(plane, np.where(broken, plane.low, low)), _shaped(plane, np.where(broken, plane.high, high))
 
 
-def _scaled(tolerance: Tolerance, node: Node) -> Tolerance:
+def scaled(tolerance: Tolerance, node: Node) -> Tolerance:
     """A level is a 256th of a U1 image's range, and so less than any pixel of one can be off."""
     return replace(tolerance, levels=tolerance.levels / 256) if node.inputs[0].type.format == "U1" else tolerance
 

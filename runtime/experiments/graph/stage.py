@@ -1,7 +1,7 @@
 """In a worker: what a scenario sets its variants up with, and the check of every graph that is timed."""
 
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,8 @@ import numpy as np
 
 from specc.compiler.targets.engine import Capability, Engine, Instance, Unsupported, Way
 from specc.compiler.targets.openvx import OpenVxEngine
+from specc.compiler.targets.openvx.library import CallFailed
+from specc.compiler.vision.catalogue import EXACT
 from specc.compiler.vision.comparison import Comparison, Reference
 from specc.compiler.vision.graph import Graph, flat
 from specc.schema.graph import InputSpec
@@ -50,10 +52,24 @@ class Answers:
         if (known := self._accepted.get(reference)) and all(map(_is_same, planes, known[0])):
             return known[1]
         comparison = reference.compare(outputs, self._engine.tolerance)
+        if not comparison.ok and (by_nodes := self._compare_nodes(outputs, reference)) and by_nodes.ok:
+            comparison = by_nodes
         if comparison.ok:
             self._accepted[reference] = planes, comparison
             self.findings.update(comparison.findings)
         return comparison
+
+    def _compare_nodes(self, outputs: Mapping[str, Any], reference: Reference) -> Comparison | None:
+        """A later node can turn a conformant difference into any other, so a second graph shows what it was given."""
+        graph, engine = self._graph, self._engine
+        if all(engine.tolerance(node) == EXACT for node in graph.nodes[:-1]):
+            return None
+        with suppress(Unsupported, CallFailed), engine.create(graph.exposed(), engine.positive_way) as instance:
+            instance.verify()
+            instance.write(reference.inputs)
+            instance.process()
+            return reference.compare_nodes({**instance.read(), **outputs}, engine.tolerance)
+        return None
 
     def require(self, outputs: Mapping[str, Any], reference: Reference, subject: str) -> float:
         """The largest difference, in levels. Raises CaseFailure."""

@@ -3,6 +3,7 @@
 import threading
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
 
 from specc.compiler.compiled_graph import graph_at
@@ -45,6 +46,28 @@ class ComputesOnce(Honest):
 class Copies(Honest):
     def process(self):
         self.outputs = {value.name: self.inputs["src"] for value in self.graph.outputs}
+
+
+class BlursBrighter(Honest):
+    """Conformance allows a box filter one level."""
+
+    excess = 1
+
+    def process(self):
+        data = dict(self.inputs)
+        for node in self.graph.nodes:
+            for name, exact in Reference(self.graph.single(node), data).outputs.items():
+                is_blur = node.kernel.name == "box3x3"
+                data[name] = np.where(exact % 4 == 1, exact + self.excess, exact) if is_blur else exact
+        self.outputs = {value.name: data[value.name] for value in self.graph.outputs}
+
+
+class BlursTooBright(BlursBrighter):
+    excess = 2
+
+
+class BlursBrighterOnce(ComputesOnce, BlursBrighter):
+    pass
 
 
 class IgnoresSchedule(Honest):
@@ -143,3 +166,32 @@ def test_a_size_with_no_valid_pixel_is_skipped(set_up):
 def test_a_graph_that_cannot_be_chained_is_skipped(set_up):
     with pytest.raises(Unsupported, match="cannot be chained"):
         set_up("verify_chain", Honest, spec={**SPEC, "graph": "convert_depth(src, to='S16')"})
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "dilate3x3(canny_edge_detector(box3x3(src), lower=40, upper=90))",
+        "min_max_loc(threshold(box3x3(src), value=129))",
+        "hog_cells(box3x3(src), cell_width=4, cell_height=4)",
+    ],
+)
+def test_a_conformant_difference_may_be_amplified_by_later_nodes_and_no_other(set_up, program):
+    spec = {**SPEC, "border": "replicate", "graph": program}
+    check(set_up("throughput", BlursBrighter, spec=spec))
+    for cheat in (BlursTooBright, BlursBrighterOnce):
+        with pytest.raises(CaseFailure) as caught:
+            check(set_up("throughput", cheat, spec=spec))
+        assert caught.value.status == "wrong"
+
+
+def test_a_right_result_with_no_line_passes(set_up):
+    program = "hough_lines_p(threshold(src, value=254), threshold=30, line_length=30, line_gap=1)"
+    check(set_up("throughput", Honest, spec={**SPEC, "graph": program}))
+
+
+def test_flow_with_no_point_to_track_is_skipped(set_up):
+    program = "p = keypoint_grid(src)\nold = gaussian_pyramid(src, levels=1)\noptical_flow_pyr_lk(old, old, p, p)"
+    with pytest.raises(CaseFailure, match="no point can be tracked") as caught:
+        check(set_up("throughput", Honest, side=8, spec={**SPEC, "graph": program}))
+    assert caught.value.status == "skipped"

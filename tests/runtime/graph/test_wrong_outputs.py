@@ -14,13 +14,6 @@ from specc.schema import find_specs
 
 SIZES = {"width": 192, "height": 160}
 SHIPPED = find_specs(["builtin:openvx/kernels", "builtin:openvx/pipelines"])
-# Two kernels keep every value, and a line may lie 3 pixels off.
-PASSES = {
-    ("copy", "a copy of src"),
-    ("convert_depth", "a copy of src"),
-    ("hough_lines_p", "a shift down"),
-    ("hough_lines_p", "a shift across"),
-}
 
 
 def reference_of(program, border="undefined"):
@@ -71,7 +64,7 @@ def test_no_shipped_spec_passes_a_wrong_output_on_both_of_its_inputs(file):
     assert not new.compare(timed.outputs).ok
     if passed := passing(timed):
         passed &= passing(new)
-    assert passed == {name for stem, name in PASSES if stem == file.path.stem}
+    assert passed == ({"a copy of src"} if file.path.stem == "copy" else set())
 
 
 MOVES = [
@@ -118,3 +111,17 @@ def test_area_is_not_bilinear_and_nearest_is_reported(factor):
     assert not area.compare(bilinear.outputs).ok
     assert not area.compare(area.outputs).findings
     assert "nearest pixel" in area.compare(nearest.outputs).findings[0]
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "big = scale_image(src, factor=2)\nthreshold(abs_diff(big, erode3x3(big)), value=60)",
+        "warp_affine(threshold(src, value=200), matrix=[[1, 0], [0, 1], [3, 2]])",
+        "warp_affine(threshold(src, value=200, to='U1'), matrix=[[1, 0], [0, 1], [3, 2]])",
+    ],
+)
+def test_a_mostly_flat_result_is_not_lost_among_the_outliers_of_sampling(program):
+    spec = check_graph(graph_spec(program, {"src": {"format": "U8", "pattern": "scene"}}, "replicate"))
+    graph = graph_at(spec, {"width": 320, "height": 240})
+    assert not passing(Reference(graph, paint_inputs(graph, spec.inputs, 0, 0)))
