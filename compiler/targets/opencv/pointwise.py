@@ -22,8 +22,9 @@ def _plain(kernel: str, function: Callable[..., Any]) -> None:
 
 
 def saturating(image: Any, output: Any) -> Call:
-    """A plain 0 would be four numbers to OpenCV, and an image of one pixel would be added to those."""
-    return partial(cv2.add, image, np.zeros((1, 1)), output, None, _DEPTHS[output.dtype.name])
+    # A plain 0 is the faster, but OpenCV makes four numbers of it and would add a lone pixel to those.
+    zero = 0.0 if image.size > 1 else np.zeros((1, 1))
+    return partial(cv2.add, image, zero, output, None, _DEPTHS[output.dtype.name])
 
 
 def _narrowed(policy: str, output: Any, bind: Callable[[Any], Call]) -> Call:
