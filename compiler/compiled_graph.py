@@ -59,7 +59,7 @@ class GraphFunction:
         if name not in given:
             raise OperandError(f"input {name} ({value.type}) is missing")
         data = given[name]
-        if len(layouts) == 1:
+        if not value.type.is_tuple:
             return [self._accepted(f"input {name}", layouts[0], data)]
         if not isinstance(data, tuple | list) or len(data) != len(layouts):
             raise OperandError(f"input {name} ({value.type}) must be a tuple of {len(layouts)} arrays, one a plane")

@@ -77,11 +77,15 @@ class DataType(ABC):
     @abstractmethod
     def layouts(self) -> tuple[Layout, ...]: ...
 
+    @property
+    def is_tuple(self) -> bool:
+        return len(self.layouts) > 1
+
     def split(self, data: Any) -> tuple[Any, ...]:
-        return tuple(data) if len(self.layouts) > 1 else (data,)
+        return tuple(data) if self.is_tuple else (data,)
 
     def join(self, arrays: Any) -> Any:
-        return tuple(arrays) if len(self.layouts) > 1 else arrays[0]
+        return tuple(arrays) if self.is_tuple else arrays[0]
 
 
 # Each plane's dtype, channels, and the divisors of its height and width.

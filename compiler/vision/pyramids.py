@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from .datatypes import DataType, Image, Layout
 
@@ -32,11 +32,9 @@ class Pyramid(DataType):
     def layouts(self) -> tuple[Layout, ...]:
         return tuple(self.level(index).layouts[0] for index in range(self.levels))
 
-    def split(self, data: Any) -> tuple[Any, ...]:
-        return tuple(data)
-
-    def join(self, arrays: Any) -> Any:
-        return tuple(arrays)
+    @property
+    def is_tuple(self) -> bool:
+        return True
 
     def __str__(self) -> str:
         return f"{self.levels}-level pyramid of {self.level(0)}"

@@ -228,3 +228,11 @@ def test_openvx_lacks_a_statistic_of_a_warps_undefined_pixels():
     blurred = "box3x3(warp_affine(src, matrix=[[1, 0], [0, 1], [3, 2]]))"
     assert "would count undefined pixels" in lacks(f"histogram({blurred})", "undefined")
     assert lacks(f"histogram({blurred})", "constant") is lacks(blurred, "undefined") is None
+
+
+def test_a_pyramid_of_one_level_is_a_tuple_too():
+    inputs = {"details": {"format": "PYRAMID_S16", "shape": [1, 12, 16]}, "lowest": {"format": "U8", "shape": [6, 8]}}
+    spec = {"kind": "graph", "name": "t", "inputs": inputs, "graph": "laplacian_reconstruct(details, lowest)"}
+    compiled = compile_spec(spec, framework="numpy")
+    found = compiled.positive((np.full((12, 16), 7, np.int16),), np.zeros((6, 8), np.uint8))
+    np.testing.assert_array_equal(found, np.full((12, 16), 7))
