@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .lowering import Steps, merge_pointwise
 from .planes import Plane, Stage, Step
-from .terms import walk
+from .terms import Term, walk
 
 # Compile time grows much faster than a group does, so bounded groups keep it linear in the graph.
 MAX_STAGES = 12
@@ -75,10 +75,16 @@ def schedule(lowered: Steps, apart: Collection[Step] = ()) -> list[Step]:
 
 def resamples(stage: Stage) -> bool:
     """Whether it reads a plane at columns that follow from its own, and none at an offset."""
-    columns = [walk(read.operands[1:]) for read in stage.reads if read.operation == "gather"]
+    gathers = [read for read in stage.reads if read.operation == "gather"]
+    # In a quarter turn, it is the rows that follow.
+    columns = [walk(read.operands if _is_warped(read) else read.operands[1:]) for read in gathers]
     return all(read.offset == (0, 0) for read in stage.reads) and any(
         any(term.operation == "column" for term in terms) and not any(term.plane for term in terms) for terms in columns
     )
+
+
+def _is_warped(gather: Term) -> bool:
+    return any(term.is_float for term in walk(gather.operands))
 
 
 def _with_rows_joined(steps: list[Step], lowered: Steps) -> list[Step]:

@@ -1,4 +1,4 @@
-"""The mean and the deviation of bytes, by products of four at a time, which processors add in one instruction."""
+"""The mean and the deviation of bytes, by sums of products, which processors take in one instruction."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +8,11 @@ import halide as hl
 from ...vision.datatypes import Region
 from ...vision.planes import HostCall
 from .expressions import number
-from .planes import VECTOR_BYTES
+from .planes import TARGET, VECTOR_BYTES
 
-_LANES = VECTOR_BYTES // 4
+# Some add four products of bytes at a time, and the others two of 16 bits.
+_FEATURES = hl.TargetFeature.AVX512_Zen4, hl.TargetFeature.AVX512_Zen5, hl.TargetFeature.AVX512_SapphireRapids
+MULTIPLIES_BYTES = any(map(TARGET.has_feature, _FEATURES))
 _LEAST_PARALLEL_PIXELS = 1_500_000
 
 
@@ -22,22 +24,23 @@ def moments(_: HostCall, parameters: Sequence[Any], threads: int, valid: Region)
     (image,), width, height = parameters, valid.right - valid.left, valid.bottom - valid.top
     threads = threads if width * height >= _LEAST_PARALLEL_PIXELS else 1
     rows_a_task, (vectors, rest) = -(-height // threads), divmod(width, VECTOR_BYTES)
+    # Of two bytes one must be signed, so p² is then summed as p · (p − 128), and 128 · p is added at the end.
+    group, bias, signed = (4, 128, hl.i8) if MULTIPLIES_BYTES else (2, 0, hl.i16)
     x, y, lane, task = (hl.Var() for _ in range(4))
     levels, products, of_task, totals, output = (hl.Func() for _ in range(5))
 
-    bytes_in_row, last = hl.RDom([(0, 4), (0, vectors)]), hl.RDom([(0, 4)])
-    pixels = [(bytes_in_row, image[valid.left + VECTOR_BYTES * bytes_in_row.y + 4 * lane + bytes_in_row.x, y])]
+    bytes_in_row, last = hl.RDom([(0, group), (0, vectors)]), hl.RDom([(0, group)])
+    pixels = [(bytes_in_row, image[valid.left + VECTOR_BYTES * bytes_in_row.y + group * lane + bytes_in_row.x, y])]
     if rest:
         # The last vector moves back to fit, and what it then repeats counts as 0.
-        at = 4 * lane + last.x
+        at = group * lane + last.x
         pixels.append((last, hl.select(at >= VECTOR_BYTES - rest, image[valid.right - VECTOR_BYTES + at, y], hl.u8(0))))
-    # One factor must be signed, so p² is summed as p · (p − 128), and 128 · p is added at the end.
     for index, (domain, pixel) in enumerate(pixels):
-        for sums, factor in ((levels, hl.i8(1)), (products, hl.i8(pixel ^ hl.u8(128)))):
-            sums[lane, y] += hl.i32(pixel) * hl.i32(factor)
+        for sums, factor in ((levels, signed(1)), (products, signed(pixel ^ hl.u8(bias)))):
+            sums[lane, y] += hl.i32(pixel) * hl.i32(factor) if bias else hl.widening_mul(signed(pixel), factor)
             sums.update(index).reorder(domain.x, lane).atomic().vectorize(domain.x).vectorize(lane)
 
-    rows, parts = hl.RDom([(0, rows_a_task)]), hl.RDom([(0, _LANES), (0, threads)])
+    rows, parts = hl.RDom([(0, rows_a_task)]), hl.RDom([(0, VECTOR_BYTES // group), (0, threads)])
     row = valid.top + task * rows_a_task + rows.x
     rows.where(row < valid.bottom)
     row = hl.min(row, valid.bottom - 1)
@@ -45,7 +48,7 @@ def moments(_: HostCall, parameters: Sequence[Any], threads: int, valid: Region)
     of_task[lane, task] = tuple(of_task[lane, task][at] + sums[lane, row] for at, sums in enumerate((levels, products)))
     totals[()] = tuple(totals[()][at] + of_task[parts.x, parts.y][at] for at in (0, 1))
     count = number(width * height, "float64")
-    mean, mean_square = hl.f64(totals[()][0]) / count, hl.f64(totals[()][1] + 128 * totals[()][0]) / count
+    mean, mean_square = hl.f64(totals[()][0]) / count, hl.f64(totals[()][1] + bias * totals[()][0]) / count
     output[x, y] = hl.f32(mean), hl.f32(hl.sqrt(hl.max(mean_square - mean * mean, hl.f64(0))))
 
     totals.compute_root()

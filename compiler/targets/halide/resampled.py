@@ -4,7 +4,7 @@ A plane that the last stage reads only along its own row is kept as that one row
 needs a clamp, and Halide can turn each into a vector load.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -17,7 +17,7 @@ from ...vision.resampling import LONGEST_PERIOD
 from ...vision.schedule import Group
 from ...vision.terms import Term, fold, walk
 from .expressions import TYPES, Expr, expressions
-from .pairs import MOST_COPIES, Pairs, paired, unclamped
+from .neighbours import Packed, unclamped, with_neighbours
 from .planes import VECTOR_BYTES, lanes_for, stored_pixel
 
 Func = Any
@@ -25,6 +25,8 @@ _LEAST_PARALLEL_PIXELS = 200_000
 # A pixel that is fetched by itself counts as so many.
 _SCATTERED_COST = 4
 _TASKS_A_THREAD = 4
+# Where every row weighs the same columns, so many rows share the work of finding them and their weights.
+_ROWS_SHARING_COLUMNS = 8
 _WIDEST_MARGIN = 64
 
 
@@ -32,19 +34,20 @@ def resampled(group: Group, parameters: Mapping[Plane, Any], threads: int) -> Fu
     stages = [stage for stage in group.stages if stage.outputs[0] in group.outputs]
     sources = {stage.outputs[0]: stage for stage in group.stages if stage not in stages}
     terms = fold([term for stage in stages for term in stage.terms], partial(_unclamped, sources))
-    terms = terms if sources else paired(terms)
-    reads = [term for term in walk(terms) if term.operation == "gather"]
+    (height, width), channels = stages[0].extents, len(stages[0].terms)
+    # Where a source pixel serves several in a row, each of those has its own weights, which are then constants.
+    period = max(Fraction(width, read.plane.extents[1]).numerator for read in _gathers(terms) if read.plane)
+    is_periodic = period <= LONGEST_PERIOD
+    period, cost = (period, 1) if is_periodic else (1, _SCATTERED_COST)
+    threads = threads if height * width * cost >= _LEAST_PARALLEL_PIXELS else 1
+    terms = terms if sources else with_neighbours(terms, height * width, is_periodic)
+    reads = _gathers(terms)
     rows = {
         plane: _row(stage, [read.operands[1] for read in reads if read.plane is plane], parameters)
         for plane, stage in sources.items()
     }
-    (height, width), channels = stages[0].extents, len(stages[0].terms)
-    # Where a source pixel serves several in a row, each of those has its own weights, which are then constants.
-    period = max(Fraction(width, read.plane.extents[1]).numerator for read in reads if read.plane)
-    period, cost = (period, 1) if period <= LONGEST_PERIOD else (1, _SCATTERED_COST)
-    threads = threads if height * width * cost >= _LEAST_PARALLEL_PIXELS else 1
-    in_pairs = {read.plane for read in reads if read.plane and read.offset[1]}
-    pairs = {plane: Pairs(plane, parameters[plane]) for plane in in_pairs}
+    packings = {(read.plane, bool(read.offset[0])) for read in reads if read.plane and read.offset[1]}
+    packed = {(plane, is_tall): Packed(plane, parameters[plane], is_tall, threads) for plane, is_tall in packings}
     y, task, row, output = hl.Var(), hl.Var(), hl.Var(), hl.Func()
 
     def read(term: Term, column: Expr, row: Expr) -> Expr:
@@ -52,7 +55,7 @@ def resampled(group: Group, parameters: Mapping[Plane, Any], threads: int) -> Fu
         if term.plane in rows:
             return rows[term.plane][hl.unsafe_promise_clamped(column, *_ends(term.operands[1])), y]
         if term.offset[1]:
-            return pairs[term.plane].pixel(term, column, row)
+            return packed[term.plane, bool(term.offset[0])].pixel(term, column, row)
         return stored_pixel(parameters[term.plane], term, column, row)
 
     lanes = lanes_for(width // period)
@@ -64,15 +67,22 @@ def resampled(group: Group, parameters: Mapping[Plane, Any], threads: int) -> Fu
     output[x * channels + domain.x, y] = tuple(hl.mux(domain.x, each) if channels > 1 else each[0] for each in values)
     # Where the last vector overlaps the one before, they write the same values.
     update = output.update().allow_race_conditions().unroll(domain.x).unroll(domain.y).vectorize(domain.z)
-    tasks = threads if threads <= (MOST_COPIES if pairs else 1) else threads * _TASKS_A_THREAD
+    tasks = threads * _TASKS_A_THREAD if threads > 1 else 1
     update.split(y, task, row, -(-height // tasks), hl.TailStrategy.GuardWithIf).never_partition_all()
+    is_separable = all(term.operation != "row" for term in walk(read.operands[1] for read in reads))
+    if is_separable and not is_periodic and len(reads) > 1:
+        in_block = hl.Var()
+        update.split(row, row, in_block, _ROWS_SHARING_COLUMNS, hl.TailStrategy.GuardWithIf)
+        update.reorder(domain.x, domain.y, domain.z, in_block, domain.w).never_partition_all()
     if tasks > 1:
         update.parallel(task)
     for each in rows.values():
         each.compute_at(output, row).hoist_storage(output, task)
-    for of_plane in pairs.values():
-        of_plane.schedule(output, task, threads)
     return output
+
+
+def _gathers(terms: Sequence[Term]) -> list[Term]:
+    return [term for term in walk(terms) if term.operation == "gather"]
 
 
 def _ends(index: Term) -> tuple[int, int]:

@@ -46,7 +46,9 @@ def test_a_product_whose_sums_pass_32_bits_and_then_cancel():
 
 
 @pytest.mark.parametrize(("border", "size"), [("undefined", (131, 70)), ("replicate", (2048, 751))])
-def test_the_mean_and_deviation_of_the_valid_region(border, size):
+@pytest.mark.parametrize("multiplies_bytes", [False, True])
+def test_the_mean_and_deviation_of_the_valid_region(border, size, multiplies_bytes, monkeypatch):
+    monkeypatch.setattr("specc.compiler.targets.halide.moments.MULTIPLIES_BYTES", multiplies_bytes)
     assert_exact("mean_std_dev(erode3x3(src))", border=border, size=size)
 
 
@@ -64,7 +66,20 @@ def test_scaling_with_and_without_a_short_period(factor):
     assert_exact(f"scale_image(src, factor={factor})", border="constant", size=(200, 12))
 
 
-@pytest.mark.parametrize("threads", [3, 6])
-def test_a_warp_whose_threads_pair_their_own_rows_or_share_them(threads, monkeypatch):
-    monkeypatch.setenv("HL_NUM_THREADS", str(threads))
+@pytest.mark.parametrize("border", ["constant", "replicate"])
+@pytest.mark.parametrize(
+    ("arguments", "size"),
+    [
+        ("matrix=[[0, 0.5], [1.7, 0], [-3, -2.5]]", (131, 70)),
+        ("matrix=[[0.3, 0.2], [0.1, 0.4], [-2.5, -2.5]], width=40, height=19", (2, 1)),
+        ("matrix=[[9.1, 0.2], [0.1, 8.3], [-2.5, -2.5]], width=17, height=11", (131, 70)),
+    ],
+    ids=["quarter turn", "one row", "much smaller"],
+)
+def test_a_warp_past_every_edge(arguments, size, border):
+    assert_exact(f"warp_affine(src, {arguments})", border=border, size=size)
+
+
+def test_a_warp_whose_threads_share_the_packed_rows(monkeypatch):
+    monkeypatch.setenv("HL_NUM_THREADS", "3")
     assert_exact("warp_affine(src, matrix=[[0.8, -0.6], [0.6, 0.8], [-50, 200]])", border="constant", size=(521, 401))
