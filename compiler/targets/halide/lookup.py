@@ -13,13 +13,13 @@ from ...vision.planes import Stage, Step
 from ..hosted import Call
 from .planes import TARGET
 
-_PERMUTES_BYTES = TARGET.has_feature(hl.TargetFeature.AVX512_Cannonlake)
-# The host is ten times as fast, but has one thread and fuses with nothing.
-_MOST_THREADS = 4
+# The host is ten times as fast with the one and twice with the other, but has one thread and fuses with nothing.
+_THREADS_BEATEN = {hl.TargetFeature.AVX512_Cannonlake: 4, hl.TargetFeature.AVX2: 1}
+_MOST_THREADS = max((count for feature, count in _THREADS_BEATEN.items() if TARGET.has_feature(feature)), default=0)
 
 
 def host_lookups(lowered: Steps, threads: int) -> set[Step]:
-    if not _PERMUTES_BYTES or threads > _MOST_THREADS:
+    if threads > _MOST_THREADS:
         return set()
     stages: set[Step] = {step for step in lowered.steps if isinstance(step, Stage) and _only_looks_up(step)}
     try:

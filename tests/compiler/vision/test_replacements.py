@@ -57,8 +57,19 @@ def test_a_transpose(format):
     assert_exact("tensor_transpose(src)", {"src": format})
 
 
-def test_tables_between_stencils():
+@pytest.mark.parametrize("threads", [1, 5])
+def test_tables_between_stencils(threads, monkeypatch):
+    monkeypatch.setenv("HL_NUM_THREADS", str(threads))
     assert_exact(f"t = table_lookup(not_(box3x3(src)), table={TABLE}); xor(erode3x3(t), equalize_hist(t))")
+
+
+def test_the_host_looks_up_every_level_in_every_lane():
+    pytest.importorskip("numba")
+    from specc.compiler.host.lookup import look_up
+
+    table, levels = np.random.default_rng(0).permutation(256).astype(np.uint8), np.arange(257 * 65) % 257 % 256
+    look_up(table, levels.astype(np.uint8), found := np.zeros(len(levels), np.uint8))
+    np.testing.assert_array_equal(found, table[levels])
 
 
 @pytest.mark.parametrize("factor", [0.75, 1.3, 1.5])
