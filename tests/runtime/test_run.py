@@ -6,17 +6,15 @@ from statistics import median
 
 import numpy as np
 import pytest
+from printed_results import metrics
 
+from specc.compiler.targets import get_target
 from specc.runtime.errors import CaseFailure
 from specc.runtime.experiments import expression, load_experiment
 from specc.runtime.experiments.interface import Options
 from specc.runtime.measure import cache
 from specc.runtime.results.machine import usable_cores
 from specc.schema import SpecFile
-
-
-def metrics(result):
-    return {metric["name"]: metric["value"] for metric in result["metrics"]}
 
 
 def test_the_json_document_and_the_stored_result(write_spec, run_json, stored, tmp_path):
@@ -67,7 +65,7 @@ def test_a_wrong_reference_gets_no_time_and_no_score(write_spec, run_json):
 
 def test_a_variant_that_changes_an_operand_is_wrong(write_spec, monkeypatch):
     # Starting a target would bind the threads of the process that runs the tests.
-    monkeypatch.setattr(type(expression.experiment.get_target("numpy")), "start", lambda *arguments: None)
+    monkeypatch.setattr(type(get_target("numpy")), "start", lambda *arguments: None)
     (case,) = load_experiment(SpecFile(write_spec(), "chain")).cases(Options())
     variant = expression.build(case)["operator"]
     call = variant.prepare()

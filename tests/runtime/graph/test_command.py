@@ -8,6 +8,7 @@ import click
 import pytest
 import yaml
 from openvx_cases import needs_library
+from printed_results import metrics
 
 from specc.runtime.cli.run import run
 from specc.runtime.cli.selection import select_jobs
@@ -42,10 +43,6 @@ def selected(tmp_path, write_graph, write_spec):
         return sorted({f"{Path(case.spec).name} {case.case.get('scenario', case.framework)}" for _, case in jobs})
 
     return select
-
-
-def metrics(result):
-    return {metric["name"]: metric["value"] for metric in result["metrics"]}
 
 
 def by_spec(document):

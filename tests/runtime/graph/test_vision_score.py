@@ -5,6 +5,7 @@ from statistics import geometric_mean
 
 import numpy as np
 import pytest
+from printed_results import metrics
 
 from specc.compiler.compiled_graph import graph_at
 from specc.compiler.targets.engines import get_engine
@@ -14,10 +15,6 @@ from specc.schema import find_specs
 
 SHIPPED = {name: f"builtin:openvx/kernels/{name}" for name in ("box3x3", "not", "min")}
 SMALL = "--framework", "numpy", "--width", "96", "--height", "64"
-
-
-def metrics(result):
-    return {metric["name"]: metric["value"] for metric in result["metrics"]}
 
 
 def test_scores_scaling_and_spread_follow_from_the_samples(run_json):
