@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from .catalogue import Kernel, Parameters
 from .datatypes import Border, DataType, Region
-from .planes import Data
+from .planes import Data, Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,14 +106,22 @@ class Graph:
         return tuple(bound[value] for value in self.outputs)
 
 
+Maker = TypeVar("Maker", Node, Step)
+
+
 def pruned(inputs: Sequence[Value], nodes: Sequence[Node], outputs: Sequence[Value], border: Border) -> Graph:
     """Without the nodes that no output depends on, which one engine would run and another would not."""
+    return Graph(tuple(inputs), needed_for(outputs, nodes), tuple(outputs), border)
+
+
+def needed_for(outputs: Iterable[object], makers: Sequence[Maker]) -> tuple[Maker, ...]:
+    """The nodes or steps that the outputs depend on, in their order."""
     needed, kept = set(outputs), []
-    for node in reversed(nodes):
-        if needed.intersection(node.outputs):
-            needed.update(node.inputs)
-            kept.append(node)
-    return Graph(tuple(inputs), tuple(reversed(kept)), tuple(outputs), border)
+    for maker in reversed(makers):
+        if needed.intersection(maker.outputs):
+            needed.update(maker.inputs)
+            kept.append(maker)
+    return tuple(reversed(kept))
 
 
 def flat(values: Iterable[Value], data: Mapping[str, Any]) -> list[Any]:

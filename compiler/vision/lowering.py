@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from .graph import Graph
+from .graph import Graph, needed_for
 from .planes import Data, Plane, Reduction, Stage, Step
 from .terms import Term, fold, operands_first, walk
 
@@ -61,12 +61,7 @@ def merge_pointwise(lowered: Steps, apart: Collection[Step] = ()) -> Steps:
             step = step.with_terms(_substituted(step.terms, merged))
         steps[step.outputs[0]] = step
     # A merge takes only the channels that are read, which can leave the others' sources with no reader.
-    needed, kept = set(lowered.outputs), []
-    for step in reversed(steps.values()):
-        if needed.intersection(step.outputs):
-            needed.update(step.inputs)
-            kept.append(step)
-    return replace(lowered, steps=tuple(reversed(kept)))
+    return replace(lowered, steps=needed_for(lowered.outputs, [*steps.values()]))
 
 
 def _substituted(terms: Sequence[Term], merged: Mapping[Plane, Sequence[Term]]) -> list[Term]:

@@ -77,13 +77,14 @@ def resamples(stage: Stage) -> bool:
     """Whether it reads a plane at columns that follow from its own, and none at an offset."""
     gathers = [read for read in stage.reads if read.operation == "gather"]
     # In a quarter turn, it is the rows that follow.
-    columns = [walk(read.operands if _is_warped(read) else read.operands[1:]) for read in gathers]
+    columns = [walk(read.operands if is_warped(read) else read.operands[1:]) for read in gathers]
     return all(read.offset == (0, 0) for read in stage.reads) and any(
         any(term.operation == "column" for term in terms) and not any(term.plane for term in terms) for terms in columns
     )
 
 
-def _is_warped(gather: Term) -> bool:
+def is_warped(gather: Term) -> bool:
+    """Whether its place is computed in floats."""
     return any(term.is_float for term in walk(gather.operands))
 
 

@@ -27,7 +27,6 @@ SECONDS_TO_ANSWER = 120
 DEFAULT_JOBS = 200
 _NO_LIMIT_MINUTES = 10**7
 _SECONDS_TO_DETACH = 10
-_LOG_LEVEL = "SUBMITIT_LOG_LEVEL"
 _PYTHON = f"{shlex.quote(sys.executable)} -P"
 _ENDINGS = {
     "CANCELLED": "cancelled",
@@ -80,22 +79,28 @@ def _setup_lines(request: Request) -> list[str]:
 
 
 @contextmanager
-def _without_variables(names: Sequence[str]) -> Iterator[None]:
-    hidden = {name: os.environ.pop(name) for name in names if name in os.environ}
+def _with_variables(changes: Mapping[str, str | None]) -> Iterator[None]:
+    """None hides a variable."""
+    before = {name: os.environ.get(name) for name in changes}
     try:
+        _set_variables(changes)
         yield
     finally:
-        os.environ.update(hidden)
+        _set_variables(before)
+
+
+def _set_variables(values: Mapping[str, str | None]) -> None:
+    for name, value in values.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 def _import_submitit() -> None:
     """Left to itself it configures logging, which closes every handler that the calling program has."""
-    with _without_variables([_LOG_LEVEL]):
-        os.environ[_LOG_LEVEL] = "NOCONFIG"
-        try:
-            import_module("submitit")
-        finally:
-            del os.environ[_LOG_LEVEL]
+    with _with_variables({"SUBMITIT_LOG_LEVEL": "NOCONFIG"}):
+        import_module("submitit")
 
 
 class Slurm:
@@ -139,7 +144,7 @@ class Slurm:
         hidden = [*(f"SBATCH_{name}" for name in _OVERRULING), *(key.variable for key in given if key.variable)]
         try:
             # submitit also prints the complaint that it raises.
-            with _without_variables(hidden), redirect_stderr(io.StringIO()):
+            with _with_variables(dict.fromkeys(hidden)), redirect_stderr(io.StringIO()):
                 return [job.job_id for job in executor.map_array(task, range(count))]
         except (FailedJobError, FailedSubmissionError) as refusal:
             raise BadCall(f"Slurm refused the jobs:\n{refusal}") from None

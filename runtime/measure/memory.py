@@ -23,8 +23,8 @@ SECONDS_OF_WORK = 0.0003
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # glibc raises its thresholds towards these as a process frees large blocks.
-_MMAP_CEILING = 32 * 2**20
-_TRIM_CEILING = 2 * _MMAP_CEILING
+MMAP_CEILING = 32 * 2**20
+_TRIM_CEILING = 2 * MMAP_CEILING
 _USERS_TUNING = ("GLIBC_TUNABLES", "MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_")
 _settled = threading.Event()
 # The processor time of the other threads, when last seen.
@@ -42,7 +42,7 @@ def settle_allocator() -> None:
     """Starts malloc where a long process ends up, so that a time does not depend on the cases before it."""
     if libc := _glibc():
         _settled.set()
-        libc.mallopt(_M_MMAP_THRESHOLD, _MMAP_CEILING)
+        libc.mallopt(_M_MMAP_THRESHOLD, MMAP_CEILING)
         libc.mallopt(_M_TRIM_THRESHOLD, _TRIM_CEILING)
 
 

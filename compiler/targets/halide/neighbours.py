@@ -11,6 +11,7 @@ from typing import Any
 import halide as hl
 
 from ...vision.planes import Plane
+from ...vision.schedule import is_warped
 from ...vision.terms import Term, fold, walk
 from .expressions import Expr
 from .planes import lanes_for
@@ -46,7 +47,7 @@ def _is_worth_packing(read: Term, pixels: int, is_periodic: bool) -> bool:
     if read.operation != "gather" or read.plane is None:
         return False
     layout, (height, width) = read.plane.layout, read.plane.extents
-    is_scattered = not is_periodic or any(term.is_float for term in walk(read.operands[1:]))
+    is_scattered = not is_periodic or is_warped(read)
     is_bytes = layout.dtype == "uint8" and layout.channels == 1 and width > 1
     return is_scattered and is_bytes and height * width <= _MOST_REDUCTION * pixels
 

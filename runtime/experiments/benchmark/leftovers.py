@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 
+from ...measure.memory import MMAP_CEILING
 from .waiting import leaves
 
 # NumPy and malloc each keep seven freed blocks of every small size.
@@ -12,8 +13,6 @@ _SMALL, _SMALL_BLOCKS, _LARGE_BLOCKS = 2048, 16, 2
 _MOST_EXTRA, _STEP = 192, 16
 # Whole pages go back to the system before a checked call, so only a block's ends keep anything.
 _END = 2**14
-# A larger block always comes fresh from the system.
-_LARGEST = 2**25
 _MOST_SIZES = 16
 
 
@@ -25,7 +24,8 @@ class Leftovers:
 
     def note(self, output: object) -> None:
         sizes = (leaf.nbytes for leaf in leaves(output) if isinstance(leaf, np.ndarray))
-        self._sizes.update(size for size in sizes if size <= _LARGEST)
+        # A larger block always comes fresh from the system.
+        self._sizes.update(size for size in sizes if size <= MMAP_CEILING)
 
     def overwrite(self) -> None:
         """With NaN, by taking the blocks that outputs of these sizes would get."""
