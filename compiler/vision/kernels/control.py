@@ -15,7 +15,7 @@ from ..sequential import sequential_values
 from ..terms import Term, select
 
 _SCALARS = ("scalar", "count", "boolean")
-_ANYTHING = (*IMAGE_FORMATS, "pyramid", "tensor", *_SCALARS)
+_ANYTHING = (*IMAGE_FORMATS, "pyramid", "tensor", "distribution", *_SCALARS)
 _NUMBERS = {
     name: Array(each.sort, each.dtype) for name, each in NUMBER_FORMATS.items() if each.sort in ("scalar", "count")
 }

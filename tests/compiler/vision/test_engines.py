@@ -236,3 +236,12 @@ def test_a_pyramid_of_one_level_is_a_tuple_too():
     compiled = compile_spec(spec, framework="numpy")
     found = compiled.positive((np.full((12, 16), 7, np.int16),), np.zeros((6, 8), np.uint8))
     np.testing.assert_array_equal(found, np.full((12, 16), 7))
+
+
+@pytest.mark.parametrize("engine", ["halide", "numpy"])
+@pytest.mark.parametrize("holds", [0, 1])
+def test_a_distribution_is_copied_and_selected(engine, holds):
+    spec = graph_spec("copy(select(c, histogram(a), histogram(b)))", {"c": "BOOL", "a": "U8", "b": "U8"})
+    a, b = np.random.default_rng(0).integers(0, 256, (2, 9, 20), np.uint8)
+    found = compile_spec(spec, engine, sizes={"width": 20, "height": 9}).positive(np.array(holds, np.int32), a, b)
+    np.testing.assert_array_equal(found, np.bincount((a if holds else b).ravel(), minlength=256))
