@@ -51,7 +51,7 @@ def cells(image: Any, table: Any, magnitudes: Any, bins: Any, height: int, width
 
 
 def features(
-    magnitudes: Any,
+    divisors: Any,
     bins: Any,
     output: Any,
     block: tuple[int, int],
@@ -60,18 +60,21 @@ def features(
     window_stride: tuple[int, int],
     threshold: float,
 ) -> None:
-    """Sizes are in cells, rows first. A block is normalised once, however many windows hold it."""
+    """Sizes are in cells, rows first. `divisors` are the magnitudes, or else the bins again.
+
+    A block is normalised once, however many windows hold it.
+    """
     rows, columns = step = np.gcd(block_stride, window_stride)
 
     def blocks(of_cells: Any) -> Any:
-        view = sliding_window_view(of_cells.reshape(*magnitudes.shape, -1), block, (0, 1))[::rows, ::columns]
+        view = sliding_window_view(of_cells.reshape(*bins.shape[1:], -1), block, (0, 1))[::rows, ::columns]
         return np.moveaxis(view, 2, -1).astype(np.float32, order="C").reshape(*view.shape[:2], -1)
 
     def length(vectors: Any) -> Any:
         return np.sqrt(np.einsum("yxk,yxk->yx", vectors, vectors) + _EPSILON)[..., None]
 
     vectors = blocks(bins)
-    vectors /= length(blocks(magnitudes))
+    vectors /= length(blocks(divisors))
     if threshold:
         vectors = np.trunc(np.minimum(vectors, np.float32(threshold)) * _ONE) / _ONE
     normalised = (vectors / length(vectors) * _ONE).astype(np.int16)

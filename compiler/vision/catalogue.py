@@ -115,8 +115,14 @@ class Kernel:
     # What the OpenVX conformance suite allows, given the node's parameters.
     tolerance: Callable[[Parameters], Tolerance] = lambda _: EXACT
     feature_set: str = "vision"
-    # How many of the last inputs may be left out.
-    optional_inputs: int = 0
+    # The input that may be left out.
+    optional: str | None = None
+    # For one that only hands an input on: which, given a way to get each input's value.
+    hands_on: Callable[[Callable[[int], Any]], int] | None = None
+
+    def inputs_given(self, count: int) -> list[str]:
+        """The names of that many inputs."""
+        return [name for name in self.inputs if count == len(self.inputs) or name != self.optional]
 
     @property
     def vxu_function(self) -> str | None:
@@ -144,7 +150,8 @@ def kernel(
     tolerance: Tolerance | Callable[[Parameters], Tolerance] = EXACT,
     feature_set: str = "vision",
     name: str | None = None,
-    optional_inputs: int = 0,
+    optional: str | None = None,
+    hands_on: Callable[[Callable[[int], Any]], int] | None = None,
 ) -> Callable[[Definition], Definition]:
     """Adds the function to the catalogue, and leaves it callable from other definitions."""
 
@@ -153,7 +160,7 @@ def kernel(
         allowed = tolerance if callable(tolerance) else lambda _: tolerance
         arguments = tuple(vx_arguments)
         _KERNELS[key] = Kernel(
-            key, define, inputs, parameters or {}, vx_function, arguments, allowed, feature_set, optional_inputs
+            key, define, inputs, parameters or {}, vx_function, arguments, allowed, feature_set, optional, hands_on
         )
         return define
 

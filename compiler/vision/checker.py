@@ -178,7 +178,8 @@ class _Checker(Walker[Any]):
         try:
             node = Node.make(kernel, inputs, parameters, self._border, kernel.name)
         except Misuse as misuse:
-            places = dict(zip(kernel.inputs, call.arguments, strict=False)) | {k.name: v for k, v in call.keywords}
+            places = dict(zip(kernel.inputs_given(len(inputs)), call.arguments, strict=True))
+            places |= {key.name: value for key, value in call.keywords}
             raise self._fail(
                 places.get(misuse.about or "", call), f"{kernel.name}: {misuse.message}", misuse.help
             ) from None
@@ -195,14 +196,15 @@ class _Checker(Walker[Any]):
                 help = "name them first, as in gx, gy = sobel3x3(image)"
                 raise self._fail(argument, f"this gives {len(value)} values, and an argument takes one", help)
         wanted = len(kernel.inputs)
-        if len(values) not in (counts := range(wanted - kernel.optional_inputs, wanted + 1)):
+        if len(values) not in (counts := range(wanted - bool(kernel.optional), wanted + 1)):
             message = (
                 f"{kernel.name} takes {' or '.join(map(str, counts))} input{'s' * (wanted > 1)}, not {len(values)}"
             )
             raise self._fail(
                 call, message, f"parameters go by name: {kernel.usage}" if kernel.parameters else kernel.usage
             )
-        for (name, formats), argument, value in zip(kernel.inputs.items(), call.arguments, values, strict=False):
+        for name, argument, value in zip(kernel.inputs_given(len(values)), call.arguments, values, strict=True):
+            formats = kernel.inputs[name]
             found = (
                 value.type.format if isinstance(value, Value) else repr(value) if is_number(value) else "a parameter"
             )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, product
 from typing import Any
 
@@ -56,6 +56,23 @@ class Reference:
         function = get_engine("numpy").function(self.graph, Way.IMMEDIATE)
         return by_name(self.graph.outputs, function(*flat(self.graph.inputs, self.inputs)))
 
+    @cached_property
+    def _origins(self) -> dict[Value, Value]:
+        """What each value is a copy of, or else itself. A copy of a list is judged as that list would be."""
+        origins = {value: value for value in self.graph.inputs}
+        for node in self.graph.nodes:
+            origins.update(zip(node.outputs, node.outputs, strict=True))
+            if node.kernel.hands_on:
+                source = node.inputs[node.kernel.hands_on(partial(self._exact_input, node))]
+                origins[node.outputs[0]] = origins[source]
+        return origins
+
+    def _exact_input(self, node: Node, index: int) -> Any:
+        graph, value = self.graph, node.inputs[index]
+        if value in graph.inputs:
+            return self.inputs[value.name]
+        return Reference(pruned(graph.inputs, graph.nodes, [value], graph.border), self.inputs).outputs[value.name]
+
     def compare(self, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance] = conformance) -> Comparison:
         """Within each output's valid region. Comparing nothing is a failure."""
         closest = self._compare(outputs, tolerance)
@@ -88,12 +105,12 @@ class Reference:
         planes = [
             (value.name, *each) for value in graph.outputs for each in zip(value.type.layouts, value.valid, strict=True)
         ]
-        judges = {
-            value.name: judge
+        own = {
+            value: judge
             for node in graph.nodes
             for value, judge in zip(node.outputs, tolerance(node).judges, strict=False)
-            if judge and value in graph.outputs
         }
+        judges = {value.name: judge for value in graph.outputs if (judge := own.get(self._origins[value]))}
         arrays = zip(planes, flat(graph.outputs, outputs), flat(graph.outputs, self.outputs), strict=True)
         for index, ((name, layout, region), array, exact) in enumerate(arrays):
             if array.shape != layout.shape or array.dtype != layout.dtype:
@@ -134,25 +151,20 @@ class Reference:
         return [evidence.recomputed(nudge=each) for each in tolerance(node).nudges if evidence.has_exact_inputs]
 
     def _evidence(self, value: Value, outputs: Mapping[str, Any], tolerance: Callable[[Node], Tolerance]) -> Evidence:
-        graph = self.graph
-        *before, node = pruned(graph.inputs, graph.nodes, [value], graph.border).nodes
+        graph, origin = self.graph, self._origins[value]
+        *before, node = pruned(graph.inputs, graph.nodes, [origin], graph.border).nodes
 
         def recomputed(**changes: Any) -> Any:
             changed = Node.make(node.kernel, node.inputs, {**node.parameters, **changes}, graph.border, "#changed")
-            output = changed.outputs[node.outputs.index(value)]
+            output = changed.outputs[node.outputs.index(origin)]
             return Reference(Graph(graph.inputs, (*before, changed), (output,), graph.border), self.inputs).outputs[
                 output.name
             ]
 
         is_exact = all(tolerance(each) == Tolerance() for each in before)
         found, wanted = outputs[value.name], self.outputs[value.name]
-        source, first = node.inputs[0].valid[0], outputs.get(node.outputs[0].name)
-
-        def given() -> Any:
-            if (image := node.inputs[0]) in graph.inputs:
-                return self.inputs[image.name]
-            return Reference(pruned(graph.inputs, before, [image], graph.border), self.inputs).outputs[image.name]
-
+        source, given = node.inputs[0].valid[0], partial(self._exact_input, node, 0)
+        first = next((outputs[each.name] for each in graph.outputs if self._origins[each] is node.outputs[0]), None)
         return Evidence(found, wanted, value.valid[0], is_exact, recomputed, node.parameters, source, given, first)
 
     def _envelope(self, tolerance: Callable[[Node], Tolerance]) -> list[Range]:

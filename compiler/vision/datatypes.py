@@ -137,7 +137,7 @@ class Image(DataType):
 
 @dataclass(frozen=True)
 class Array(DataType):
-    """Numbers that are no image: a `scalar`, a `boolean`, a `distribution` or a `tensor`."""
+    """Numbers that are no image: a `scalar`, a `count`, a `boolean` or a `tensor`."""
 
     format: str
     dtype: str
@@ -151,3 +151,20 @@ class Array(DataType):
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.dtype, self.format, "×".join(map(str, self.shape)))))
+
+
+@dataclass(frozen=True)
+class Distribution(DataType):
+    """The counts of `range` levels from `offset`."""
+
+    bins: int
+    offset: int
+    range: int
+    format = "distribution"
+
+    @property
+    def layouts(self) -> tuple[Layout, ...]:
+        return (Layout("uint32", (self.bins,)),)
+
+    def __str__(self) -> str:
+        return f"{self.bins} bins of the levels {self.offset} to {self.offset + self.range - 1}"

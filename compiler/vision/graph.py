@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from .catalogue import Kernel, Parameters
+from .catalogue import Argument, Kernel, Parameters
 from .datatypes import Border, DataType, Region
 from .planes import Data, Step
 
@@ -41,6 +41,13 @@ class Node:
         results = kernel.apply([Data.unknown(each.type, border, each.valid) for each in inputs], parameters)
         names = [f"{stem}.{index}" for index in range(len(results))] if len(results) > 1 else [stem]
         return cls(kernel, tuple(inputs), parameters, tuple(map(Value.of, names, results)))
+
+    def value_for(self, argument: Argument) -> Value | None:
+        """None for a parameter, and for an optional input that the node does without."""
+        if argument.role != "input":
+            return dict(enumerate(self.outputs)).get(argument.index) if argument.role == "output" else None
+        given = dict(zip(self.kernel.inputs_given(len(self.inputs)), self.inputs, strict=True))
+        return given.get(list(self.kernel.inputs)[argument.index])
 
     def alone(self, border: Border) -> "Graph":
         return Graph(tuple(dict.fromkeys(self.inputs)), (self,), self.outputs, border)

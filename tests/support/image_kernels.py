@@ -46,6 +46,15 @@ COLOUR = [
     "channel_combine(a, channel_extract(yuyv, channel='U'), channel_extract(yuyv, channel='V'), to='UYVY')",
     "channel_combine(a, channel_extract(nv12, channel='U'), channel_extract(nv12, channel='V'), to='NV21')",
 ]
+# The Khronos sample has the first two.
+ENCODED = [
+    "color_convert(nv12, to='RGB', space='BT601_625')",
+    "color_convert(uyvy, to='RGBX', space='BT601_525')",
+    *(f"color_convert(rgb, to='{to}', space='BT601_625')" for to in ("IYUV", "YUV4")),
+    *(f"color_convert(rgbx, to='{to}', range='restricted')" for to in ("NV12", "YUV4")),
+    "color_convert(iyuv, to='RGB', space='BT601_525', range='restricted')",
+    "color_convert(nv21, to='IYUV', space='BT601_525', range='restricted')",
+]
 GEOMETRY = [
     *(
         f"{call}, interpolation='{how}')"
@@ -96,7 +105,7 @@ BITS = [
 ]
 # Each is a program and a border. The library's pyramids always replicate.
 CASES = [
-    *((call, "undefined") for call in (*COLOUR, *GEOMETRY, *WINDOWS, PYRAMIDS[0], *BITS)),
+    *((call, "undefined") for call in (*COLOUR, *ENCODED[:2], *GEOMETRY, *WINDOWS, PYRAMIDS[0], *BITS)),
     *((call, "constant") for call in (*GEOMETRY, *WINDOWS[:4], *WINDOWS[6:9], *BITS[:8])),
     *((call, "replicate") for call in PYRAMIDS),
 ]

@@ -1,4 +1,4 @@
-"""Colour formats. OpenCV's own YUV is BT.601 of limited range, so BT.709 takes several calls."""
+"""Colour formats, in several calls: OpenCV's own conversions clip luma, and take their chroma from one pixel."""
 
 from functools import partial
 from typing import Any
@@ -8,8 +8,9 @@ import numpy as np
 
 from ...vision.catalogue import Tolerance
 from ...vision.datatypes import Border
+from ...vision.encodings import Encoding
 from ...vision.graph import Node
-from ...vision.kernels.colour import FROM_RGB, PLACES, TO_RGB
+from ...vision.kernels.colour import PLACES
 from ..hosted import Call, in_turn
 from .equivalents import equivalent
 
@@ -18,7 +19,7 @@ _RGB = ("RGB", "RGBX")
 
 def _unless_packed(node: Node) -> str | None:
     packed = {value.type.format for value in (*node.inputs, *node.outputs)} & {"UYVY", "YUYV"}
-    return f"OpenCV has no {node.kernel.name} for full-range {min(packed)}" if packed else None
+    return f"OpenCV has no such {node.kernel.name} for {min(packed)}" if packed else None
 
 
 def _extracting(format: str, planes: list[Any], channel: str, output: Any) -> Call:
@@ -47,11 +48,11 @@ def channel_combine(_: Border, *planes: Any, to: str) -> Call:
     return in_turn([partial(cv2.merge, [named[name] for name in places], output) for places, output in outputs])
 
 
-def _from_rgb(image: Any, outputs: list[Any], to: str) -> list[Call]:
+def _from_rgb(image: Any, outputs: list[Any], to: str, encoding: Encoding) -> list[Call]:
     """By weighted sums of planes, which is several times faster than `transform`."""
     luma, size = outputs[0], outputs[1].shape[:2]
     red, green, blue, *_ = planes = [np.empty_like(luma) for _ in range(image.shape[2])]
-    of_red, of_green, of_blue = FROM_RGB["Y"]
+    (of_red, of_green, of_blue), (gain, *gains) = encoding.shares, encoding.gains
     calls: list[Call] = [
         partial(cv2.split, image, planes),
         partial(cv2.addWeighted, red, of_red / (1 - of_green), blue, of_blue / (1 - of_green), 0, luma),
@@ -63,12 +64,14 @@ def _from_rgb(image: Any, outputs: list[Any], to: str) -> list[Call]:
         wholes, means, middle = means, [np.empty(size, np.uint8) for _ in means], 127.625
         calls += map(_resizing, wholes, means)
     chroma = outputs[1:] if to != "NV12" else [np.empty(size, np.uint8) for _ in "UV"]
-    for colour, weight, output in zip(means[1:], (1 / TO_RGB["B"][0], 1 / TO_RGB["R"][1]), chroma, strict=True):
+    for colour, weight, output in zip(means[1:], gains, chroma, strict=True):
         calls.append(partial(cv2.addWeighted, colour, weight, means[0], -weight, middle, output))
+    if encoding.black:
+        calls.append(partial(cv2.convertScaleAbs, luma, luma, gain, encoding.black))
     return [*calls, partial(cv2.merge, chroma, outputs[1])] if to == "NV12" else calls
 
 
-def _from_yuv(format: str, planes: list[Any], outputs: list[Any], to: str) -> list[Call]:
+def _from_yuv(format: str, planes: list[Any], outputs: list[Any], to: str, encoding: Encoding) -> list[Call]:
     calls, channels = [], {"Y": planes[0]}
     for name in "UV":
         channels[name] = np.empty(planes[1].shape[:2], np.uint8)
@@ -78,7 +81,7 @@ def _from_yuv(format: str, planes: list[Any], outputs: list[Any], to: str) -> li
             calls.append(_resizing(small, channels[name]))
     if to not in _RGB:
         return [*calls, channel_combine(Border(), *channels.values(), *outputs, to=to)]
-    rows = [[1, *weights, -128 * sum(weights)] for weights in TO_RGB.values()]
+    rows = [[*weights, -np.dot(weights, (encoding.black, 128, 128))] for weights in encoding.to_rgb.values()]
     merged = np.empty((*planes[0].shape, 3), np.uint8)
     calls.append(partial(cv2.merge, list(channels.values()), merged))
     rgb = outputs[0] if to == "RGB" else np.empty_like(merged)
@@ -87,11 +90,11 @@ def _from_yuv(format: str, planes: list[Any], outputs: list[Any], to: str) -> li
 
 
 @equivalent("color_convert", Tolerance(1), _unless_packed, takes_node=True)
-def color_convert(node: Node, _: Border, *planes: Any, to: str) -> Call:
-    format = node.inputs[0].type.format
+def color_convert(node: Node, _: Border, *planes: Any, to: str, space: str, range: str) -> Call:
+    format, encoding = node.inputs[0].type.format, Encoding(space, range)
     inputs, outputs = list(planes[: len(PLACES[format])]), list(planes[len(PLACES[format]) :])
     if format not in _RGB:
-        return in_turn(_from_yuv(format, inputs, outputs, to))
+        return in_turn(_from_yuv(format, inputs, outputs, to, encoding))
     if to in _RGB:
         return partial(cv2.cvtColor, *inputs, cv2.COLOR_RGB2RGBA if to == "RGBX" else cv2.COLOR_RGBA2RGB, *outputs)
-    return in_turn(_from_rgb(inputs[0], outputs, to))
+    return in_turn(_from_rgb(inputs[0], outputs, to, encoding))

@@ -1,6 +1,7 @@
 """Statistics, edges and corners."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,6 @@ from ...host.items import store, store_keypoints
 from ...vision.catalogue import Tolerance, catalogue
 from ...vision.datatypes import Border
 from ...vision.graph import Node
-from ...vision.sequential import OnHost
 from ..hosted import Call, in_turn
 from .equivalents import Binder, equivalent
 from .filters import bordered
@@ -124,9 +124,7 @@ def harris_corners(
 
 def _fast_tolerance(parameters: Any) -> Tolerance:
     """OpenCV drops both of two equal neighbours, where OpenVX keeps the second."""
-    if not parameters["nonmax_suppression"]:
-        return catalogue()["fast_corners"].tolerance(parameters)
-    return Tolerance(judges=(OnHost("matching.corners"), OnHost("matching.corner_count")))
+    return replace(catalogue()["fast_corners"].tolerance(parameters), readings=("untied",))
 
 
 @equivalent("fast_corners", _fast_tolerance, takes_node=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...vision.graph import Graph, Value
 from ..base import FrameworkUnavailable
 from ..engine import Capability, Engine, Instance, Way
+from .colour import inexpressible
 from .context import Context, close_shared_context, shared_context
 from .library import Library, load_library
 
@@ -71,7 +72,9 @@ class OpenVxEngine(Engine):
 
     def lacks(self, graph: Graph) -> str | None:
         own = next((node.kernel.name for node in graph.nodes if node.kernel.vx_function is None), None)
-        return f"{own} is the spec's own kernel, which no OpenVX library has" if own else _counts_undefined(graph)
+        if own:
+            return f"{own} is the spec's own kernel, which no OpenVX library has"
+        return _counts_undefined(graph) or inexpressible(graph)
 
     def instantiate(self, graph: Graph, way: Way) -> Instance:
         from .instances import VxInstance

@@ -36,23 +36,22 @@ class DataObject(Protocol):
     def write(self, value: Any) -> None: ...
 
 
-def data_object(scope: Scope, value: Value, node: Node, virtual_in: Handle | None) -> DataObject:
-    """`node` is the first to use the value. Only images, pyramids and tensors are ever virtual."""
+def data_object(scope: Scope, value: Value, virtual_in: Handle | None) -> DataObject:
+    """Only images, pyramids and tensors are ever virtual."""
     if isinstance(value.type, datatypes.Image):
         return Image.create(scope, value.type, virtual_in)
     if isinstance(value.type, Items):
         return ItemTable(scope, value.type)
     if isinstance(made := value.type, pyramids.Pyramid):
         return Pyramid(scope, made.pixels, made.width, made.height, made.levels, made.scale, virtual_in)
+    if isinstance(made, datatypes.Distribution):
+        return objects.distribution(scope, made.bins, made.offset, made.range)
     first = value.type.layouts[0]
     match value.type.format:
         case "scalar":
             return objects.scalar(scope, first.dtype)
         case "boolean":
             return objects.scalar(scope, "bool")
-        case "distribution":
-            offset, extent = node.parameters.get("offset", 0), node.parameters.get("range", 256)
-            return objects.distribution(scope, first.shape[0], offset, extent)
         case "tensor":
             # Sixteen bits are Q7.8, the one fixed-point format that every library must have.
             return objects.tensor(scope, first.dtype, first.shape, 8 * (first.dtype == "int16"), virtual_in)
@@ -125,9 +124,7 @@ def bind_node(scope: Scope, node: Node, data: Mapping[Value, DataObject], immedi
             afterwards.append(lambda: scalar.write(number.value))
             return ctypes.byref(number)
         if argument.role in ("input", "output"):
-            values = node.inputs if argument.role == "input" else node.outputs
-            # An optional one that the node does without is NULL.
-            return data[values[argument.index]].handle if argument.index < len(values) else None
+            return data[value].handle if (value := node.value_for(argument)) else None
         if argument.ctype in STRUCTURES:
             return structure_argument(argument.ctype, argument.role, node.parameters)
         if argument.ctype == "vx_enum":

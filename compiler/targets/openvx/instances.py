@@ -1,5 +1,6 @@
 """A graph in a library: as one vx_graph, as one for each node, or as vxu calls."""
 
+import ctypes
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from ...vision.planes import HostCall
 from ..engine import Instance, Unsupported, Way
 from . import abi
 from .arguments import DataObject, bind_node, data_object
+from .colour import colour_space
 from .context import Context
 from .graphs import VxGraph
 from .images import Image
@@ -89,7 +91,7 @@ class VxInstance(Instance):
         """A node that reads only its inputs' sizes is data to a library."""
         (step,), (value,) = lower(self.graph.single(node)).steps, node.outputs
         assert isinstance(step, HostCall)
-        self.data[value] = data_object(self.scope, value, node, None)
+        self.data[value] = data_object(self.scope, value, None)
         self.data[value].write(value.type.join(step.function()))
 
     def _add_calls(self, nodes: Sequence[Node]) -> None:
@@ -117,4 +119,8 @@ class VxInstance(Instance):
         for value in (*node.inputs, *node.outputs):
             if value not in self.data:
                 is_seen = value in self.graph.inputs or value in self.graph.outputs
-                self.data[value] = data_object(self.scope, value, node, None if is_seen else virtual_in)
+                self.data[value] = data_object(self.scope, value, None if is_seen else virtual_in)
+        if space := colour_space(node):
+            for value in (*node.inputs, *node.outputs):
+                number = ctypes.c_int32(abi.COLOUR_SPACES[space])
+                self.scope.library.set("vxSetImageAttribute", self.data[value].handle, abi.IMAGE_SPACE, number)

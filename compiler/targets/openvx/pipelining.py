@@ -30,10 +30,9 @@ class Pipeline(VxInstance):
         library = self.scope.library
         for node, handle in zip(self.graph.nodes, self.graphs[0].nodes, strict=True):
             for position, argument in enumerate(node.kernel.vx_arguments):
-                values = {"input": node.inputs, "output": node.outputs}.get(argument.role, ())
-                for value in {*values[argument.index :][:1]} & {*self.graph.inputs, *self.graph.outputs}:
+                if (value := node.value_for(argument)) and value in (*self.graph.inputs, *self.graph.outputs):
                     if value not in self._buffers:
-                        spare = (data_object(self.scope, value, node, None) for _ in range(self._depth - 1))
+                        spare = (data_object(self.scope, value, None) for _ in range(self._depth - 1))
                         self._buffers[value] = [self.data[value], *spare]
                     parameter = self.scope.create("Parameter", "vxGetParameterByIndex", handle, position)
                     library.call("vxAddParameterToGraph", self._handle, parameter)

@@ -1,4 +1,4 @@
-"""Colour formats: converting between them, taking one apart, and putting one together. YUV is full-range BT.709."""
+"""Colour formats: converting between them, taking one apart, and putting one together."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..catalogue import Misuse, Tolerance, kernel, vx_enum, vx_input, vx_output
 from ..datatypes import Image, Region
+from ..encodings import DEFAULT, RANGES, SPACES, Encoding
 from ..parameters import Choice
 from ..planes import Data, Plane, position, stage
 from ..terms import Term, apply, constant, saturate, select
@@ -31,10 +32,7 @@ _CONVERSIONS = {
     "IYUV": ("RGB", "RGBX", "NV12", "YUV4"),
 }
 _CHANNELS = {name: 0x9010 + index for index, name in enumerate("RGBAYUV")}
-FROM_RGB = {"Y": (0.2126, 0.7152, 0.0722), "U": (-0.1146, -0.3854, 0.5), "V": (0.5, -0.4542, -0.0458)}
-# The weights of U and V.
-TO_RGB = {"R": (0, 1.5748), "G": (-0.1873, -0.4681), "B": (1.8556, 0)}
-# Weights then fit 16 bits, and are off by under a fiftieth of a level.
+# Weights are then off by under a fiftieth of a level.
 _FRACTION_BITS = 14
 
 
@@ -88,22 +86,25 @@ def _weighted(weights: Sequence[float], values: Sequence[Term], offset: float, c
     return (constant(total) + round(offset * one * count)) // (one * count)
 
 
-def _converted(name: str, source: Mapping[str, _Channel], extents: Extents) -> Term:
+def _converted(name: str, source: Mapping[str, _Channel], extents: Extents, encoding: Encoding) -> Term:
     samples = {key: channel.samples(extents) for key, channel in source.items()}
     totals = {key: constant(sum(each)) for key, each in samples.items()}
     if name in source:
         return totals[name] // len(samples[name])
     if name == "A":
         return constant(255)
-    if name in TO_RGB:
-        return saturate(totals["Y"] + _weighted(TO_RGB[name], [totals["U"] - 128, totals["V"] - 128], 0.5), "uint8")
+    if name in "RGB":
+        (of_luma, *weights), chroma = encoding.to_rgb[name], [totals["U"] - 128, totals["V"] - 128]
+        if of_luma == 1:
+            return saturate(totals["Y"] + _weighted(weights, chroma, 0.5), "uint8")
+        return saturate(_weighted([of_luma, *weights], [totals["Y"] - encoding.black, *chroma], 0), "uint8")
     # The conformance suite rounds four samples and truncates their mean, which on average adds an eighth.
     count = len(samples["R"])
-    offset = (0 if name == "Y" else 128) + (0.5 if count == 1 else 0.125)
-    return saturate(_weighted(FROM_RGB[name], [totals[key] for key in "RGB"], offset, count), "uint8")
+    offset = (encoding.black if name == "Y" else 128) + (0.5 if count == 1 else 0.125)
+    return saturate(_weighted(encoding.from_rgb[name], [totals[key] for key in "RGB"], offset, count), "uint8")
 
 
-def _assembled(format: str, size: Extents, source: Mapping[str, _Channel]) -> Data:
+def _assembled(format: str, size: Extents, source: Mapping[str, _Channel], encoding: Encoding = DEFAULT) -> Data:
     made, planes = Image(format, size[1], size[0]), []
     if made.splits_chroma:
         message = f"the result cannot be {made}: pairs of its pixels share their colour"
@@ -111,7 +112,7 @@ def _assembled(format: str, size: Extents, source: Mapping[str, _Channel]) -> Da
     for layout, places in zip(made.layouts, PLACES[format], strict=True):
         terms = []
         for names in places:
-            first, *second = (_converted(name, source, layout.extents) for name in names)
+            first, *second = (_converted(name, source, layout.extents, encoding) for name in names)
             is_even = apply("and", position("column", layout.extents[1]), 1) < 1
             terms.append(select(is_even, first, second[0]) if second else first)
         channels = list(source.values())
@@ -123,13 +124,18 @@ def _assembled(format: str, size: Extents, source: Mapping[str, _Channel]) -> Da
     "vxColorConvertNode",
     (vx_input(), vx_output()),
     {"image": tuple(_CONVERSIONS)},
-    {"to": Choice(("RGB", "RGBX", "NV12", "IYUV", "YUV4"))},
+    {
+        "to": Choice(("RGB", "RGBX", "NV12", "IYUV", "YUV4")),
+        "space": Choice(SPACES, default=DEFAULT.space),
+        "range": Choice(RANGES, default=DEFAULT.range),
+    },
     tolerance=Tolerance(1),
 )
-def color_convert(image: Data, to: str) -> Data:
+def color_convert(image: Data, to: str, space: str, range: str) -> Data:
+    """Both images are in the one space, and the range is that of the YUV."""
     if to not in (possible := _CONVERSIONS[image.format]):
         raise Misuse(f"OpenVX does not convert {image.format} to {to}", f"it can become {' or '.join(possible)}", "to")
-    return _assembled(to, image.planes[0].extents, _channels(image))
+    return _assembled(to, image.planes[0].extents, _channels(image), Encoding(space, range))
 
 
 @kernel(
@@ -155,7 +161,7 @@ _PLANES = ("plane0", "plane1", "plane2", "plane3")
     (*map(vx_input, range(4)), vx_output()),
     dict.fromkeys(_PLANES, ("U8",)),
     {"to": Choice(PLACES)},
-    optional_inputs=1,
+    optional="plane3",
 )
 def channel_combine(*planes: Data, to: str) -> Data:
     """In the order R, G, B, A or Y, U, V, whatever the order in memory."""

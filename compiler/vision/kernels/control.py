@@ -9,13 +9,14 @@ from specc.schema.graph_inputs import NUMBER_FORMATS
 
 from ..catalogue import Misuse, kernel, vx_enum, vx_input, vx_output
 from ..datatypes import Array
+from ..items import FIELDS
 from ..parameters import Choice
 from ..planes import Data, Plane, stage
 from ..sequential import sequential_values
 from ..terms import Term, select
 
 _SCALARS = ("scalar", "count", "boolean")
-_ANYTHING = (*IMAGE_FORMATS, "pyramid", "tensor", "distribution", *_SCALARS)
+_ANYTHING = (*IMAGE_FORMATS, "pyramid", "tensor", "distribution", *FIELDS, *_SCALARS)
 _NUMBERS = {
     name: Array(each.sort, each.dtype) for name, each in NUMBER_FORMATS.items() if each.sort in ("scalar", "count")
 }
@@ -30,6 +31,7 @@ def _channels(plane: Plane) -> list[Term]:
     (vx_input(0, "vx_reference"), vx_output(0, "vx_reference")),
     {"source": _ANYTHING},
     feature_set="enhanced_vision",
+    hands_on=lambda _: 0,
 )
 def copy(source: Data) -> Data:
     return Data(source.type, tuple(stage(_channels(each), each.layout, each.border) for each in source.planes))
@@ -41,6 +43,7 @@ def copy(source: Data) -> Data:
     {"condition": ("boolean",), "if_true": _ANYTHING, "if_false": _ANYTHING},
     feature_set="enhanced_vision",
     name="select",
+    hands_on=lambda given: 1 if given(0) else 2,
 )
 def select_(condition: Data, if_true: Data, if_false: Data) -> Data:
     if if_true.type != if_false.type:

@@ -92,9 +92,12 @@ def _beside_edge(marks: Plane, mark: int) -> Plane:
         "norm": Choice(_NORMS, default="L1"),
         "to": MASK_FORMAT,
     },
-    tolerance=Tolerance(judges=(OnHost("matching.edges"),)),
+    tolerance=Tolerance(readings=("everywhere",), judges=(OnHost("matching.edges"),)),
 )
-def canny_edge_detector(image: Data, lower: int, upper: int, gradient_size: int, norm: str, to: str) -> Data:
+def canny_edge_detector(
+    image: Data, lower: int, upper: int, gradient_size: int, norm: str, to: str, reading: str | None = None
+) -> Data:
+    """No edge is traced through an undefined pixel. A library without valid regions traces `everywhere`."""
     if lower > upper:
         raise Misuse("lower is above upper", "swap them", "lower")
     (plane,), (x, y) = image.planes, _gradient(image, gradient_size)
@@ -112,11 +115,13 @@ def canny_edge_detector(image: Data, lower: int, upper: int, gradient_size: int,
     # Of two equal neighbours in a row or a column, the first is kept.
     bound = select(sector < 2, most + 1, least)
     mark = select(least > 4 * upper**power, EDGE, select(least > 4 * lower**power, WEAK, 0))
-    marks = _stored(select(before < least, select(after < bound, mark, 0), 0), plane)
+    mark = select(before < least, select(after < bound, mark, 0), 0)
+    valid = _inner(plane, gradient_size // 2 + 1) if plane.border.mode == "undefined" else plane.valid
+    marks = _stored(mark, plane) if reading else _within(valid, mark, plane)
     for mark_as in (*[EDGE] * _SPREADING_STAGES, SEED):
         marks = _beside_edge(marks, mark_as)
     (edges,) = sequential("edges.trace", [marks], [plane.layout], plane.border)
-    edges.valid = _inner(plane, gradient_size // 2 + 1) if plane.border.mode == "undefined" else plane.valid
+    edges.valid = valid
     found = Data(image.type, (edges,))
     return found if to == "U8" else found.image(to, found.pixel)
 
@@ -130,13 +135,13 @@ def _within(region: Region, term: Term, like: Plane) -> Plane:
     return _stored(term, like)
 
 
-def _peak(scores: Plane, floor: float) -> Term:
+def _peak(scores: Plane, floor: float, keeps_ties: bool = True) -> Term:
     """The score if it is above the floor and its eight neighbours, or else zero. Of equal ones, the last is kept."""
     above, below = (maximum(*(scores[down, across] for across in (-1, 0, 1))) for down in (-1, 1))
     own = scores[0, 0]
     zero = constant(0.0, own.dtype) if own.is_float else 0
-    later = apply("maximum", maximum(below, scores[0, 1]), floor)
-    return select(own < maximum(above, scores[0, -1]), zero, select(own > later, own, zero))
+    earlier, later = maximum(above, scores[0, -1]), apply("maximum", maximum(below, scores[0, 1]), floor)
+    return select(own < earlier, zero, select(own > (later if keeps_ties else maximum(earlier, later)), own, zero))
 
 
 _CORNER_OUTPUTS = (vx_output(0, "vx_array"), vx_output(1, "vx_scalar"))
@@ -216,10 +221,17 @@ def _best_arc(circle: Sequence[Term], along: Callable[..., Term], among: Callabl
         )
     ),
 )
-def fast_corners(image: Data, strength_thresh: float, nonmax_suppression: bool, capacity: int) -> tuple[Data, ...]:
-    """The corners, row by row, and how many there are. A corner's strength is the greatest threshold that it passes."""
+def fast_corners(
+    image: Data, strength_thresh: float, nonmax_suppression: bool, capacity: int, reading: str | None = None
+) -> tuple[Data, ...]:
+    """The corners, row by row, and how many there are. A corner's strength is the greatest threshold that it passes.
+
+    In the reading `untied`, which is OpenCV's, a corner must be stronger than each neighbour, and than 0.
+    """
     (plane,), circle, own = image.planes, [image[offset] for offset in _CIRCLE], image.pixel
     bright, dark = maximum(_best_arc(circle, minimum, maximum), own), minimum(_best_arc(circle, maximum, minimum), own)
     contrast = maximum(distance(bright, own), distance(own, dark))
     scores = _within(_inner(plane, 3), select(contrast > int(strength_thresh), contrast, 0), plane)
-    return _corners("corners.in_rows", _stored(_peak(scores, 0), plane) if nonmax_suppression else scores, capacity)
+    if nonmax_suppression:
+        scores = _stored(_peak(scores, 1, keeps_ties=False) if reading else _peak(scores, 0), plane)
+    return _corners("corners.in_rows", scores, capacity)

@@ -69,12 +69,14 @@ def hog_cells(image: Data, cell_width: int, cell_height: int, num_bins: int) -> 
     },
     tolerance=Tolerance(judges=(_JUDGE,)),
     feature_set="enhanced_vision",
+    optional="magnitudes",
 )
-def hog_features(image: Data, magnitudes: Data, bins: Data, threshold: float, num_bins: int, **sizes: int) -> Data:
-    """The image gives only its size."""
-    require_all_valid(magnitudes=magnitudes, bins=bins)
+def hog_features(image: Data, *cells: Data, threshold: float, num_bins: int, **sizes: int) -> Data:
+    """The image gives only its size. Without magnitudes, a block is first divided by its own length."""
+    tensors = dict(zip(("magnitudes", "bins")[-len(cells) :], cells, strict=True))
+    require_all_valid(**tensors)
     expected = _cell_types(image, sizes["cell_width"], sizes["cell_height"], num_bins)
-    for name, given, wanted in zip(("magnitudes", "bins"), (magnitudes, bins), expected, strict=True):
+    for (name, given), wanted in zip(tensors.items(), expected[-len(cells) :], strict=True):
         if given.type != wanted:
             help = "give hog_cells and hog_features the same image, cells and num_bins"
             raise Misuse(f"{name} must be {wanted}, not {given.type}", help, name)
@@ -100,5 +102,5 @@ def hog_features(image: Data, magnitudes: Data, bins: Data, threshold: float, nu
     made = Array("tensor", "int16", (values, *places("window", expected[0].shape, str(image.type))))
     if math.prod(made.shape) > MAX_EXTENT**2:
         raise Misuse(f"the features would be {made}, which is too large", "raise window_stride", "window_stride")
-    planes, border = [*magnitudes.planes, *bins.planes], image.planes[0].border
+    planes, border = [*cells[0].planes, *cells[-1].planes], image.planes[0].border
     return Data(made, sequential("hog.features", planes, made.layouts, border, threshold=threshold, **layout))

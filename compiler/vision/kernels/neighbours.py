@@ -51,7 +51,7 @@ def lbp(image: Data, format: str, kernel_size: int) -> Data:
     {"image": ("U8", "S16"), "mask": ("U8", "U1")},
     {"win_size": Integer(1, _WIDEST_WINDOW, default=3)},
     feature_set="enhanced_vision",
-    optional_inputs=1,
+    optional="mask",
 )
 def non_max_suppression(image: Data, mask: Data | None = None, *, win_size: int) -> Data:
     """Of equal maxima the last survives. A pixel whose mask is not 0 is kept, and suppresses no other."""

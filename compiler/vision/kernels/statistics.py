@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..catalogue import Argument, Misuse, Tolerance, kernel, vx_input, vx_output
-from ..datatypes import Array, Border, Image, Layout, Region
+from ..datatypes import Array, Border, Distribution, Image, Layout, Region
 from ..items import CAPACITY, Items
 from ..parameters import Integer
 from ..planes import Data, Plane, position, reduction, stage
@@ -39,7 +39,7 @@ def histogram(image: Data, bins: int, offset: int, range: int) -> Data:
     # One more bin takes the pixels outside the range.
     index = select(level < 0, bins, apply("minimum", index, bins) if index.high > bins else index)
     counts = reduction("histogram", index, _valid_plane(image), bins + 1)
-    made = Array("distribution", "uint32", (bins,))
+    made = Distribution(bins, offset, range)
     return Data(made, (stage([counts.gather(0, position("column", bins))], made.layouts[0], Border()),))
 
 

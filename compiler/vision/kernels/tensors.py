@@ -181,7 +181,7 @@ def tensor_transpose(tensor: Data, **dimensions: int) -> Data:
     {**_PAIR, "c": TENSOR},
     {f"transpose_{name}": Flag(default=False) for name in "abc"},
     tolerance=Tolerance(8),
-    optional_inputs=1,
+    optional="c",
 )
 def tensor_matrix_multiply(a: Data, b: Data, c: Data | None = None, **transposed: bool) -> Data:
     """a · b + c, rounded towards zero and saturated."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from specc.compiler.targets.engines import get_engine
 from specc.compiler.vision.datatypes import Image
+from specc.compiler.vision.encodings import DEFAULT
 
 from ...errors import CaseFailure
 
@@ -21,8 +22,7 @@ _DISC_SHARE = 0.25
 # Of the shading, in pixels. The short ones give optical flow something to follow inside a shape.
 _WAVELENGTHS = (19, 41, 300)
 _SHADING, _GRAIN = 0.03, 0.008
-# Full-range BT.709, as in OpenVX.
-_RED, _BLUE = 0.2126, 0.0722
+_RED, _, _BLUE = DEFAULT.shares
 
 
 def scene(height: int, width: int, random: np.random.Generator) -> Picture:

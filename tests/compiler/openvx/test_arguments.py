@@ -7,7 +7,7 @@ from openvx_cases import needs_library, outputs_of
 from specc.compiler.targets.engine import Unsupported, Way
 from specc.compiler.targets.engines import get_engine
 from specc.compiler.vision.catalogue import Argument, Kernel, vx_enum, vx_input, vx_output, vx_scalar
-from specc.compiler.vision.datatypes import Array, Border, Image
+from specc.compiler.vision.datatypes import Array, Border, Distribution, Image
 from specc.compiler.vision.graph import Graph, Node, Value
 from specc.compiler.vision.items import Items
 from specc.compiler.vision.pyramids import Pyramid
@@ -29,7 +29,8 @@ def call(request):
     def run(function, arguments, outputs, inputs=((GREY, PIXELS),), **parameters):
         sources = tuple(Value(f"in{place}", type, ()) for place, (type, _) in enumerate(inputs))
         results = tuple(Value(f"out{place}", type, ()) for place, type in enumerate(outputs))
-        kernel = Kernel(function, None, {}, vx_function=f"vx{function}Node", vx_arguments=tuple(arguments))
+        formats = {value.name: (value.type.format,) for value in sources}
+        kernel = Kernel(function, None, formats, vx_function=f"vx{function}Node", vx_arguments=tuple(arguments))
         graph = Graph(sources, (Node(kernel, sources, parameters, results),), results, Border())
         data = {value.name: given for value, (_, given) in zip(sources, inputs, strict=True)}
         try:
@@ -68,7 +69,7 @@ def test_a_remap(call):
 
 
 def test_a_distribution(call):
-    (found,) = call("Histogram", [vx_input(), vx_output()], [Array("distribution", "uint32", (16,))])
+    (found,) = call("Histogram", [vx_input(), vx_output()], [Distribution(16, 0, 256)])
     assert np.array_equal(found, np.bincount(PIXELS.ravel() // 16))
 
 

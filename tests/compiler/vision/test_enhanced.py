@@ -106,6 +106,18 @@ def evaluated(declared, program, width=8, height=8, **given):
     return inputs, *Reference(graph, inputs).outputs.values()
 
 
+def test_without_magnitudes_a_hog_block_is_divided_by_its_own_length():
+    declared = {"image": "U8", "bins": {"format": "TENSOR_Q78", "shape": [9, 2, 2], "values": [0, 900]}}
+    program = "hog_features(image, bins, window_width=16, window_height=16)"
+    inputs, features = evaluated(declared, program, 16, 16)
+    clipped = np.minimum(inputs["bins"].ravel() / np.linalg.norm(inputs["bins"].ravel() / 1), 0.2)
+    # It is held in Q7.8 in between.
+    clipped = np.trunc(clipped * 256)
+    np.testing.assert_array_equal(features.ravel(), np.trunc(clipped / np.linalg.norm(clipped) * 256))
+    with pytest.raises(SpecError, match="bins must be int16 tensor 9×3×3"):
+        evaluated(declared, program, 24, 24)
+
+
 def test_a_template_is_matched_exactly_across_tiles():
     declared = {"image": "U8", "template": {"format": "U8", "shape": [3, 6]}}
     inputs, scores = evaluated(declared, "match_template(image, template, method='l2')", 530, 270)

@@ -12,7 +12,7 @@ from random_graphs import graph_spec, noise
 
 from specc.compiler.compiled_graph import graph_at
 from specc.compiler.host.matching import rows
-from specc.compiler.targets.engine import Way
+from specc.compiler.targets.engine import Unsupported, Way
 from specc.compiler.targets.engines import get_engine
 from specc.compiler.vision.comparison import Reference
 from specc.compiler.vision.graph import flat
@@ -45,7 +45,9 @@ def test_engines_agree_with_the_reference(reference, name):
     engine = installed(name)
     outputs = outputs_of(engine, reference.graph, reference.inputs)
     assert reference.compare(outputs, engine.tolerance).message is None
-    np.testing.assert_equal(outputs["edges"], reference.outputs["edges"])
+    # OpenCV traces through the undefined pixels too, as if the border were replicated.
+    traced = Reference(feature_graph(border="replicate"), reference.inputs) if name == "opencv" else reference
+    np.testing.assert_equal(outputs["edges"], traced.outputs["edges"])
 
 
 @needs_library
@@ -97,6 +99,81 @@ def test_a_full_list_may_hold_any_of_the_corners(reference):
     program = "few, count = harris_corners(a, strength_thresh=0.0001, block_size=5, min_distance=3, capacity=999)"
     every = rows(Reference(feature_graph(program, ["few"]), reference.inputs).outputs["few"])
     assert reference.compare(reference.outputs | {"few": (every[-20:], np.int32(20))}).ok
+
+
+@pytest.mark.parametrize("threshold", [0, 5])
+def test_opencv_may_drop_tied_corners_and_no_others(threshold):
+    program = f"fast, count = fast_corners(a, strength_thresh={threshold})"
+    graph, engine = feature_graph(program, ["fast", "count"]), installed("opencv")
+    reference = Reference(graph, {name: image // 4 for name, image in textures().items()})
+    outputs = outputs_of(engine, graph, reference.inputs)
+    assert outputs["count"] < 0.9 * reference.outputs["count"]
+    assert reference.compare(outputs, engine.tolerance).message is None
+    assert not reference.compare(outputs).ok
+    table, length = outputs["fast"]
+    assert not reference.compare(outputs | {"fast": (table, length - 1)}, engine.tolerance).ok
+
+
+def test_no_edge_is_traced_through_an_undefined_pixel():
+    """A weak edge runs down the image, and is strong only in the first row."""
+    image = np.zeros((20, 30), np.uint8)
+    image[:, 15:], image[0, 15:] = 20, 60
+    program, inputs = "edges = canny_edge_detector(a, lower=40, upper=150)", {"a": image, "b": image}
+    undefined, replicated = (
+        Reference(feature_graph(program, ["edges"], 30, 20, border=border), inputs)
+        for border in ("undefined", "replicate")
+    )
+    assert replicated.outputs["edges"][2:-2].any(1).all()
+    assert not undefined.outputs["edges"].any()
+    # OpenCV has no valid regions.
+    assert undefined.compare(replicated.outputs).ok
+    assert not undefined.compare(replicated.outputs, get_engine("halide").tolerance).ok
+
+
+HANDED_ON = """
+least, most, least_at, most_at, least_count, most_count = min_max_loc(a, capacity=8)
+harris, harris_count = harris_corners(a, strength_thresh=0.0002, capacity=400)
+fast, fast_count = fast_corners(a, strength_thresh=25, capacity=400)
+places = copy(least_at)
+count = copy(harris_count)
+first = copy(select(scalar_operation(least, most, operation="less"), harris, fast))
+second = select(scalar_operation(least, most, operation="greater"), harris, fast)
+counts = copy(histogram(a, bins=7, offset=20, range=100))
+"""
+
+
+@pytest.fixture(scope="module")
+def handed_on():
+    return Reference(feature_graph(HANDED_ON, ["places", "first", "second", "count", "counts"]), recorded()[0])
+
+
+@pytest.mark.parametrize("name", ["halide", "torch:eager", pytest.param("openvx", marks=needs_library)])
+def test_lists_are_copied_and_selected(reference, handed_on, name):
+    engine = installed(name)
+    try:
+        outputs = outputs_of(engine, handed_on.graph, handed_on.inputs)
+    except Unsupported as reason:
+        pytest.skip(str(reason))
+    assert handed_on.compare(outputs, engine.tolerance).message is None
+    for copy, source in (("places", "least_at"), ("second", "fast"), ("counts", "some_counts")):
+        np.testing.assert_equal(handed_on.outputs[copy], reference.outputs[source])
+
+
+def test_a_copy_of_a_list_is_judged_as_its_source(handed_on):
+    exact = handed_on.outputs
+    for name, other in (("first", "second"), ("second", "first")):
+        table, length = exact[name]
+        backwards = np.concatenate([table[:length][::-1], table[length:]])
+        assert handed_on.compare(exact | {name: (backwards, length)}).ok
+        for wrong in (exact[other], (table, length // 2), (table * 0, length * 0)):
+            assert handed_on.compare(exact | {name: wrong}).message.startswith(name)
+    assert handed_on.compare(exact | {"count": exact["count"] + 1}).message.startswith("count")
+
+
+def test_distributions_of_other_levels_cannot_be_selected_between():
+    program = "least, most, p, q, r, s = min_max_loc(a)\nlow = scalar_operation(least, most, operation='less')\n"
+    with pytest.raises(SpecError, match="levels 0 to 15 and 16 bins of the levels 0 to 255"):
+        feature_graph(program + "h = select(low, histogram(a, bins=16, range=16), histogram(a, bins=16))", ["h"])
 
 
 def test_flow_finds_the_motion(reference):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from image_kernels import BITS, CASES, COLOUR, GEOMETRY, PYRAMIDS, RECORDING, WINDOWS, case_name, image_graph
+from image_kernels import BITS, CASES, COLOUR, ENCODED, GEOMETRY, PYRAMIDS, RECORDING, WINDOWS, case_name, image_graph
 from openvx_cases import outputs_of, seeded_inputs
 from scipy import ndimage
 
@@ -64,6 +64,7 @@ def test_a_copy_of_the_input_or_a_blank_fails(case):
     [
         (COLOUR[::2], "undefined", 70, 6),
         (COLOUR[1::2], "constant", 2, 2),
+        (ENCODED, "undefined", 70, 6),
         ([*GEOMETRY, *WINDOWS], "constant", 134, 10),
         ([*GEOMETRY[1::2], *PYRAMIDS], "replicate", 67, 9),
         ([*BITS, SIGNED_ROUND_TRIP], "constant", 131, 9),
@@ -78,12 +79,44 @@ def test_halide_is_exact(programs, border, width, height):
 @pytest.mark.parametrize("engine", ["opencv", "torch:eager"])
 @pytest.mark.parametrize(("border", "width", "height"), [("constant", 36, 20), ("replicate", 37, 21)])
 def test_other_engines_keep_within_their_tolerance(engine, border, width, height):
-    programs = [*GEOMETRY, *WINDOWS, *PYRAMIDS, SIGNED_ROUND_TRIP, *BITS[::3], *COLOUR * (width % 2 == 0)]
+    programs = [*GEOMETRY, *WINDOWS, *PYRAMIDS, SIGNED_ROUND_TRIP, *BITS[::3], *(COLOUR + ENCODED) * (width % 2 == 0)]
     references = [reference_of(program, border, width=width, height=height) for program in programs]
     supported = [each for each in references if not get_engine(engine).lacks(each.graph)]
     assert len(supported) > 0.7 * len(references)
     for reference in supported:
         assert_agrees(engine, reference)
+
+
+@pytest.mark.parametrize(("space", "red", "blue"), [("BT709", 0.2126, 0.0722), ("BT601_625", 0.299, 0.114)])
+@pytest.mark.parametrize(("range", "black", "spans"), [("full", 0, (256, 256)), ("restricted", 16, (219, 224))])
+def test_a_colour_space_and_a_range_are_what_the_specification_says(space, red, blue, range, black, spans):
+    encoding = f"space='{space}', range='{range}'"
+    forth = reference_of(f"color_convert(rgb, to='YUV4', {encoding})", width=200)
+    r, g, b = np.moveaxis(forth.inputs["rgb"] / 256, 2, 0)
+    y = red * r + blue * b + (1 - red - blue) * g
+    wanted = (
+        y * spans[0] + black,
+        *(each * spans[1] + 128 for each in ((b - y) / (2 - 2 * blue), (r - y) / (2 - 2 * red))),
+    )
+    assert np.abs(np.array(forth.outputs["output"]) - wanted).max() < 0.55
+
+    back = reference_of(f"color_convert(iyuv, to='RGB', {encoding})", width=200)
+    y, *chroma = (each / 1 for each in back.inputs["iyuv"])
+    y, (u, v) = (y - black) / spans[0], ((each.repeat(2, 0).repeat(2, 1) - 128) / spans[1] for each in chroma)
+    r, b = y + (2 - 2 * red) * v, y + (2 - 2 * blue) * u
+    wanted = np.dstack([r, (y - red * r - blue * b) / (1 - red - blue), b]) * 256
+    assert np.abs(back.outputs["output"] - np.floor(wanted).clip(0, 255)).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("program", "reason"),
+    [
+        ("color_convert(rgb, to='NV12', range='restricted')", "restricted range"),
+        ("color_convert(color_convert(rgb, to='NV12', space='BT601_525'), to='RGB')", "is converted in two"),
+    ],
+)
+def test_openvx_skips_an_encoding_that_it_cannot_express(program, reason):
+    assert reason in get_engine("openvx").lacks(image_graph(program))
 
 
 @pytest.mark.parametrize("count", [1, 2, 6, 13, 25, 50, 81])
