@@ -122,7 +122,7 @@ def expressions(terms: Sequence[Term], x: Expr, y: Expr, read: Callable[[Term, E
             case "floor_divide" if term not in indices and (factor := _reciprocal(term)):
                 return hl.cast(own, hl.widening_mul(hl.cast(own, operands[0]), number(factor, "uint16")) >> 16)
             case "convert" if gradient := rounded_direction(term):
-                return hl.cast(own, direction(gradient, expressions(gradient, x, y, read), number))
+                return hl.cast(own, direction(gradient, expressions(gradient, x, y, read)))
             case "convert" if square := rounded_root(term):
                 return hl.cast(own, root(*expressions(square, x, y, read)))
             case "less":

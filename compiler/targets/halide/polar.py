@@ -1,7 +1,8 @@
 """A gradient's rounded length and direction: the same results as their definitions, in narrower types."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import halide as hl
@@ -13,9 +14,9 @@ Expr = Any
 _STEPS_A_RADIAN = 128 / math.pi
 # tan(π/8), in 16 bits.
 _TURN = 27146
-# For gradients up to each size, a type and a degree whose error (2e-6 and 1e-11 of a step) is less than the distance
-# of any such gradient from a boundary between two steps (3.7e-6 and 1e-10).
-_PRECISIONS = {1020: ("float32", 4), 2**15: ("float64", 7)}
+# In single precision, a series of this degree is off by 2e-6 of a step. No gradient up to this size, which is Sobel's,
+# is within 3.7e-6 of a boundary between two steps.
+_DEGREE, _LARGEST_IN_FLOATS = 4, 1020
 
 
 def _inside(term: Term, *layers: tuple[str, float | None]) -> Sequence[Term]:
@@ -54,33 +55,63 @@ def root(square: Expr) -> Expr:
     return hl.i32(hl.select(square > below * below + below, below + hl.u32(1), below))
 
 
-def direction(gradient: Sequence[Term], values: Sequence[Expr], number: Callable[[float, str], Expr]) -> Expr:
-    """From 128 to 384. Only the angle from the nearest axis or diagonal is worked out in floats."""
+def direction(gradient: Sequence[Term], values: Sequence[Expr]) -> Expr:
+    """From 128 to 384. Only the angle from the nearest axis or diagonal is worked out."""
     y, x = map(hl.i16, values)
-    largest = max(max(-each.low, each.high) for each in gradient)
-    dtype, degree = next(each for limit, each in _PRECISIONS.items() if largest <= limit)
-    real = hl.f32 if dtype == "float32" else hl.f64
+    is_small = all(max(-each.low, each.high) <= _LARGEST_IN_FLOATS for each in gradient)
     across, down = hl.abs(x), hl.abs(y)
     small, large = hl.min(across, down), hl.max(hl.max(across, down), hl.u16(1))
-    turned = small > hl.u16(hl.widening_mul(large, hl.u16(_TURN)) >> 16)
+    turned = small > _high(large, hl.u16(_TURN))
     # Only twice 32768 saturates, and its numerator is 0.
     sides = hl.select(turned, large - small, small), hl.select(turned, hl.saturating_add(large, small), large)
-    tangent = real(hl.i32(sides[0])) / real(hl.i32(sides[1]))
-    series, *others = (number(each, dtype) for each in _coefficients(degree))
-    for coefficient in others:
-        series = series * (tangent * tangent) + coefficient
-    steps = hl.i16(hl.i32(series * tangent + number(0.5, dtype)))
+    steps = (_by_series if is_small else _by_bisection)(*sides)
     steps = hl.select(turned, hl.i16(32) - steps, steps)
     steps = hl.select(down > across, hl.i16(64) - steps, steps)
     steps = hl.select(x < hl.i16(0), hl.i16(128) - steps, steps)
     return hl.select(y < hl.i16(0), hl.i16(256) - steps, hl.i16(256) + steps)
 
 
-def _coefficients(degree: int) -> list[float]:
-    """Of steps / tangent as a polynomial in the tangent's square, from the highest power."""
+def _high(a: Expr, b: Expr) -> Expr:
+    return hl.u16(hl.widening_mul(a, b) >> 16)
 
+
+def _by_series(rise: Expr, run: Expr) -> Expr:
     def ratio(square: Any) -> Any:
         return _STEPS_A_RADIAN * np.arctan(np.sqrt(square)) / np.sqrt(square)
 
-    fitted = np.polynomial.Chebyshev.interpolate(ratio, degree, [0, (_TURN / 2**16) ** 2])
-    return [float(each) for each in reversed(fitted.convert(kind=np.polynomial.Polynomial).coef)]
+    fitted = np.polynomial.Chebyshev.interpolate(ratio, _DEGREE, [0, (_TURN / 2**16) ** 2])
+    coefficients = fitted.convert(kind=np.polynomial.Polynomial).coef.astype(np.float32).tolist()
+    tangent, series = hl.f32(hl.i32(rise)) / hl.f32(hl.i32(run)), hl.f32(coefficients.pop())
+    for coefficient in reversed(coefficients):
+        series = series * (tangent * tangent) + coefficient
+    return hl.i16(hl.i32(series * tangent + 0.5))
+
+
+def _by_bisection(rise: Expr, run: Expr) -> Expr:
+    """It finds the boundary between two steps that is next to the slope. Comparing fractions then tells the side."""
+    steps = hl.u16(0)
+    halves: list[Expr] = []
+    for span in (8, 4, 2, 1):
+        middles = [round(math.tan(step / _STEPS_A_RADIAN) * 2**16) for step in range(span, 16, 2 * span)]
+        halves.append(hl.i16(rise) > hl.i16(_high(run, _chosen(middles, halves))))
+        steps += hl.select(halves[-1], hl.u16(span), hl.u16(0))
+    above, below = (_chosen(each, halves) for each in zip(*map(_boundary, range(16)), strict=True))
+    borrow = hl.select(run * above < rise * below, hl.u16(1), hl.u16(0))
+    return hl.i16(steps + ((_high(run, above) - _high(rise, below) - borrow) >> 15))
+
+
+def _chosen(values: Sequence[int], halves: Sequence[Expr]) -> Expr:
+    """By selects, as Halide would look a table up one lane at a time."""
+    if not halves:
+        return hl.u16(values[0])
+    middle = len(values) // 2
+    return hl.select(halves[0], _chosen(values[middle:], halves[1:]), _chosen(values[:middle], halves[1:]))
+
+
+@cache
+def _boundary(step: int) -> tuple[int, int]:
+    """The greatest fraction of 16-bit numbers below the tangent of `step` + ½. Any greater one is above that."""
+    runs = np.arange(1, 2**16)
+    rises = np.floor(runs * math.tan((step + 0.5) / _STEPS_A_RADIAN))
+    best = (rises / runs).argmax()
+    return int(rises[best]), int(runs[best])
