@@ -33,15 +33,22 @@ def _count_at_once(image: Any, table: Any, height: int, width: int, counts: Any)
 
 @native(_count_at_once)
 def _count(image: Any, table: Any, height: int, width: int, counts: Any) -> None:
-    last_row, last_column = image.shape[0] - 1, image.shape[1] - 1
-    counts[:] = 0
+    """A row's ballots are all fetched before any is counted, so that their cache misses overlap."""
+    last_row, last_column, side = image.shape[0] - 1, image.shape[1] - 1, len(table)
+    pairs, row = table.reshape(-1).view(np.uint32), np.empty(last_column + 3, np.int32)
+    fetched = np.empty(counts.shape[1] * width, np.uint32)
+    cast, counts[:] = fetched.view(np.uint16), 0
+    firsts = (np.arange(len(fetched)) // width * counts.shape[2]).astype(np.uint32)
     for y in range(counts.shape[0] * height):
-        above, row, below, cells = image[max(y - 1, 0)], image[y], image[min(y + 1, last_row)], counts[y // height]
-        for cell in range(len(cells)):
-            for x in range(cell * width, (cell + 1) * width):
-                down = _STEEPEST + np.int64(below[x]) - np.int64(above[x])
-                across = _STEEPEST + np.int64(row[min(x + 1, last_column)]) - np.int64(row[max(x - 1, 0)])
-                cells[cell, table[down, across, 0]] += table[down, across, 1]
+        above, below, cells = image[max(y - 1, 0)], image[min(y + 1, last_row)], counts[y // height].reshape(-1)
+        for x in range(last_column + 1):
+            row[x + 1] = image[y, x]
+        row[0], row[-1] = row[1], row[-2]
+        for x in range(len(fetched)):
+            down = _STEEPEST + np.int64(below[x]) - np.int64(above[x])
+            fetched[x] = pairs[np.uint32(down * side + _STEEPEST + row[x + 2] - row[x])]
+        for x in range(len(fetched)):
+            cells[firsts[x] + cast[2 * x]] += cast[2 * x + 1]
 
 
 def cells(image: Any, table: Any, magnitudes: Any, bins: Any, height: int, width: int) -> None:

@@ -74,13 +74,16 @@ def schedule(lowered: Steps, apart: Collection[Step] = ()) -> list[Step]:
 
 
 def resamples(stage: Stage) -> bool:
-    """Whether it reads a plane at columns that follow from its own, and none at an offset."""
+    """Whether it warps a plane, or reads it at columns that follow from its own; and reads none at an offset."""
+
+    def samples(gather: Term) -> bool:
+        if is_warped(gather) and gather.operands[0].operation != "constant":
+            return True
+        column = walk(gather.operands[1:])
+        return any(term.operation == "column" for term in column) and not any(term.plane for term in column)
+
     gathers = [read for read in stage.reads if read.operation == "gather"]
-    # In a quarter turn, it is the rows that follow.
-    columns = [walk(read.operands if is_warped(read) else read.operands[1:]) for read in gathers]
-    return all(read.offset == (0, 0) for read in stage.reads) and any(
-        any(term.operation == "column" for term in terms) and not any(term.plane for term in terms) for terms in columns
-    )
+    return all(read.offset == (0, 0) for read in stage.reads) and any(map(samples, gathers))
 
 
 def is_warped(gather: Term) -> bool:

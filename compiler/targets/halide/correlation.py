@@ -12,8 +12,8 @@ from .planes import VECTOR_BYTES
 _MOST_TEMPLATE_PIXELS = 48 * 48
 _LANES = VECTOR_BYTES // 4
 # A block of sums stays in registers, and every row of the image that is loaded serves all of its rows.
-_BLOCK_ROWS, _BLOCK_WIDTH = 8 if VECTOR_BYTES >= 64 else 4, 2 * _LANES
-_STRIP_ROWS = 128
+_BLOCK_ROWS, _BLOCK_WIDTH = (8, 2 * _LANES) if VECTOR_BYTES >= 64 else (3, 3 * _LANES)
+_STRIP_ROWS = 16 * _BLOCK_ROWS
 
 
 def is_small(step: HostCall) -> bool:
@@ -27,7 +27,7 @@ def correlation(step: HostCall, parameters: Sequence[Any], threads: int) -> Any:
     image, template = parameters
     height, width = step.inputs[1].extents
     x, y, side, row, block, tile, strip = (hl.Var() for _ in range(7))
-    wide, pairs, weights, columns, products, energies, output = (hl.Func() for _ in range(7))
+    wide, pairs, weights, totals, columns, products, energies, output = (hl.Func() for _ in range(8))
     last_row, last_column = (extent - 1 for extent in step.inputs[0].extents)
 
     # Neighbours lie side by side in 16 bits, as processors multiply and add such pairs in one instruction.
@@ -41,8 +41,14 @@ def correlation(step: HostCall, parameters: Sequence[Any], threads: int) -> Any:
     pixel = pairs[taps.x, x + 2 * taps.y, block * _BLOCK_ROWS + taps.z]
     products[x, row, block] += hl.i32(pixel) * hl.i32(weights[2 * taps.y + taps.x, taps.z - row])
 
-    down, across = hl.RDom([(0, height)]), hl.RDom([(0, width)])
-    columns[x, y] += hl.i32(wide[x, y + down.x]) * wide[x, y + down.x]
+    # Running totals down a strip's columns.
+    down, across = hl.RDom([(0, _STRIP_ROWS + height)]), hl.RDom([(0, width)])
+    level = hl.u16(wide[x, strip * _STRIP_ROWS + down.x])
+    totals[x, row, strip] = hl.undef(hl.UInt(32))
+    totals[x, 0, strip] = hl.u32(0)
+    totals[x, down.x + 1, strip] = totals[x, down.x, strip] + level * level
+    top, own = y % _STRIP_ROWS, y // _STRIP_ROWS
+    columns[x, y] = totals[x, top + height, own] - totals[x, top, own]
     energies[x, y] += columns[x + across.x, y]
     output[x, y] = hl.u32(products[x, y % _BLOCK_ROWS, y // _BLOCK_ROWS]), hl.u32(energies[x, y])
 
@@ -56,9 +62,12 @@ def correlation(step: HostCall, parameters: Sequence[Any], threads: int) -> Any:
     products.vectorize(x, _LANES).unroll(x).unroll(row)
     update = products.update().split(x, tile, x, _LANES).reorder(taps.x, x, tile, row, taps.y, taps.z)
     update.atomic().vectorize(taps.x).vectorize(x).unroll(tile).unroll(row)
-    for each, domain, level in ((columns, down, block), (energies, across, tile)):
-        each.compute_at(output, level).vectorize(x, _BLOCK_WIDTH, hl.TailStrategy.RoundUp)
-        each.update().split(x, side, x, _BLOCK_WIDTH, hl.TailStrategy.RoundUp).reorder(x, domain.x, side).vectorize(x)
+    totals.compute_at(output, strip)
+    for update in (totals.update(0), totals.update(1).reorder(x, down.x)):
+        update.vectorize(x, _LANES, hl.TailStrategy.RoundUp)
+    columns.compute_at(output, block).vectorize(x, _LANES, hl.TailStrategy.RoundUp)
+    energies.compute_at(output, tile).vectorize(x, _LANES, hl.TailStrategy.RoundUp)
+    energies.update().split(x, side, x, _BLOCK_WIDTH, hl.TailStrategy.RoundUp).reorder(x, across.x, side).vectorize(x)
     if threads > 1:
         output.parallel(strip)
     return output

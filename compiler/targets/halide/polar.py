@@ -50,9 +50,10 @@ def rounded_root(term: Term) -> Sequence[Term]:
 
 def root(square: Expr) -> Expr:
     """Single precision finds the whole number below, or one so near the root that it is the answer."""
-    square = hl.u32(square)
-    below = hl.u32(hl.i32(hl.sqrt(hl.f32(hl.i32(hl.min(square, hl.u32(2**31 - 1)))))))
-    return hl.i32(hl.select(square > below * below + below, below + hl.u32(1), below))
+    # Processors convert only signed integers quickly, and 2³¹ − 1 has the same rounded root as 2³¹.
+    square = hl.i32(hl.min(hl.u32(square), hl.u32(2**31 - 1)))
+    below = hl.i32(hl.sqrt(hl.f32(square)))
+    return below + hl.select(square - below > below * below, 1, 0)
 
 
 def direction(gradient: Sequence[Term], values: Sequence[Expr]) -> Expr:

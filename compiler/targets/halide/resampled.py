@@ -4,6 +4,7 @@ A plane that the last stage reads only along its own row is kept as that one row
 needs a clamp, and Halide can turn each into a vector load.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -36,7 +37,7 @@ def resampled(group: Group, parameters: Mapping[Plane, Any], threads: int) -> Fu
     terms = fold([term for stage in stages for term in stage.terms], partial(_unclamped, sources))
     (height, width), channels = stages[0].extents, len(stages[0].terms)
     # Where a source pixel serves several in a row, each of those has its own weights, which are then constants.
-    period = max(Fraction(width, read.plane.extents[1]).numerator for read in _gathers(terms) if read.plane)
+    period = max(_period(read, width) for read in _gathers(terms))
     is_periodic = period <= LONGEST_PERIOD
     period, cost = (period, 1) if is_periodic else (1, _SCATTERED_COST)
     threads = threads if height * width * cost >= _LEAST_PARALLEL_PIXELS else 1
@@ -69,7 +70,7 @@ def resampled(group: Group, parameters: Mapping[Plane, Any], threads: int) -> Fu
     update = output.update().allow_race_conditions().unroll(domain.x).unroll(domain.y).vectorize(domain.z)
     tasks = threads * _TASKS_A_THREAD if threads > 1 else 1
     update.split(y, task, row, -(-height // tasks), hl.TailStrategy.GuardWithIf).never_partition_all()
-    is_separable = all(term.operation != "row" for term in walk(read.operands[1] for read in reads))
+    is_separable = all(term.operation not in ("row", "tap") for term in walk(read.operands[1] for read in reads))
     if is_separable and not is_periodic and len(reads) > 1:
         in_block = hl.Var()
         update.split(row, row, in_block, _ROWS_SHARING_COLUMNS, hl.TailStrategy.GuardWithIf)
@@ -83,6 +84,13 @@ def resampled(group: Group, parameters: Mapping[Plane, Any], threads: int) -> Fu
 
 def _gathers(terms: Sequence[Term]) -> list[Term]:
     return [term for term in walk(terms) if term.operation == "gather"]
+
+
+def _period(read: Term, width: int) -> int:
+    assert read.plane
+    # In a packed YUV image, two pixels share their chroma though the plane is as wide as they are.
+    is_halved = any(each.operation == "shift_right" and each.operands[0].operation == "column" for each in walk([read]))
+    return max(Fraction(width, read.plane.extents[1]).numerator, math.gcd(width, 2) if is_halved else 1)
 
 
 def _ends(index: Term) -> tuple[int, int]:

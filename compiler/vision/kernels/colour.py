@@ -1,6 +1,6 @@
 """Colour formats: converting between them, taking one apart, and putting one together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -82,8 +82,16 @@ def _valid(extents: Extents, channels: Sequence[_Channel]) -> Region:
 def _weighted(weights: Sequence[float], values: Sequence[Term], offset: float, count: int = 1) -> Term:
     """Rounded down. Each value is the sum of `count` samples."""
     one = 1 << _FRACTION_BITS
-    total = sum(value * round(weight * one) for weight, value in zip(weights, values, strict=True) if weight)
-    return (constant(total) + round(offset * one * count)) // (one * count)
+
+    def total(factors: Iterable[int]) -> Term:
+        return constant(sum(value * factor for factor, value in zip(factors, values, strict=True) if factor))
+
+    factors, added = [round(weight * one) for weight in weights], round(offset * one * count)
+    if count == 1 and min(*factors, *(value.low for value in values)) >= 0:
+        # Luma: the same sum in two parts, each of which fits 16 bits.
+        coarse, fine = map(total, zip(*(divmod(factor, one >> 8) for factor in factors), strict=True))
+        return ((coarse + (fine + added % one) // (one >> 8)) >> 8) + added // one
+    return (total(factors) + added) // (one * count)
 
 
 def _converted(name: str, source: Mapping[str, _Channel], extents: Extents, encoding: Encoding) -> Term:
