@@ -150,6 +150,13 @@ def same_count(evidence: Evidence) -> str | None:
     )
 
 
+def same_bins(evidence: Evidence) -> str | None:
+    """After an inexact node, a bin's interval holds almost any count. So a difference is left to the check by nodes."""
+    found, wanted = evidence.found, evidence.wanted
+    at = (found != wanted).argmax()
+    return None if found[at] == wanted[at] else f"has {found[at]:,} pixels in bin {at} instead of {wanted[at]:,}"
+
+
 def tracks(evidence: Evidence) -> str | None:
     """Point by point, as a tracker keeps their order."""
     found, wanted = rows(evidence.found), rows(evidence.wanted)

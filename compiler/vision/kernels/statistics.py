@@ -30,6 +30,7 @@ def _valid_plane(image: Data) -> Plane:
         "offset": Integer(0, _LEVELS - 1, default=0),
         "range": Integer(1, _LEVELS, default=_LEVELS),
     },
+    tolerance=Tolerance(judges=(OnHost("matching.same_bins"),)),
 )
 def histogram(image: Data, bins: int, offset: int, range: int) -> Data:
     if bins > range:

@@ -174,6 +174,7 @@ def test_a_graph_that_cannot_be_chained_is_skipped(set_up):
         "dilate3x3(canny_edge_detector(box3x3(src), lower=40, upper=90))",
         "min_max_loc(threshold(box3x3(src), value=129))",
         "hog_cells(box3x3(src), cell_width=4, cell_height=4)",
+        "histogram(box3x3(src))",
     ],
 )
 def test_a_conformant_difference_may_be_amplified_by_later_nodes_and_no_other(set_up, program):
@@ -183,6 +184,16 @@ def test_a_conformant_difference_may_be_amplified_by_later_nodes_and_no_other(se
         with pytest.raises(CaseFailure) as caught:
             check(set_up("throughput", cheat, spec=spec))
         assert caught.value.status == "wrong"
+
+
+def test_a_histogram_of_an_inexact_image_must_count_every_pixel(set_up):
+    class CountsMost(Honest):
+        def process(self):
+            super().process()
+            self.outputs["output"] -= self.outputs["output"] // 5
+
+    with pytest.raises(CaseFailure, match="pixels in bin"):
+        check(set_up("throughput", CountsMost, side=160, spec={**SPEC, "graph": "histogram(box3x3(src))"}))
 
 
 def test_a_right_result_with_no_line_passes(set_up):
