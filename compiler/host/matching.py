@@ -16,6 +16,8 @@ _CORNER_SHARE, _CORNER_REACH, _STRENGTH_FACTOR = 0.9, 5, 10**1.1
 _MOST_LOST, _MOST_ASTRAY, _TRACK_REACH = 0.05, 0.1, 2
 # Where features are dense, anything is within reach of one. So this share must coincide, beyond what chance gives.
 _LEAST_COINCIDING = 0.5
+# One pixel may decide a long weak edge, so only many of them show that Canny's tracing was left out.
+_FEWEST_WEAK, _LEAST_WEAK_RIGHT = 200, 0.25
 _STRENGTH, _STATUS = 2, 5
 # After an inexact node, a feature this near its threshold may go either way: the gradient of a step of one level, by
 # Sobel's size; a factor on Harris's response; and FAST's contrast between two pixels that are each a level out.
@@ -57,6 +59,24 @@ def edges(evidence: Evidence) -> str | None:
             return f"is wrong: {1 - near:.1%} of the edge pixels {fault}, and {1 - _EDGE_SHARE:.0%} may be"
         if (same := those[these].mean()) - chance < _LEAST_COINCIDING * (1 - chance):
             return f"is wrong: only {same:.0%} of the edge pixels coincide with the exact ones"
+    return _hysteresis(evidence, found > 0, possible, certain)
+
+
+def _hysteresis(evidence: Evidence, found: Any, possible: Any, certain: Any) -> str | None:
+    """The weak pixels may be too few to count among the edges, or all lie next to one. So they are judged apart."""
+    if np.array_equal(found, certain):
+        return None
+
+    def above(name: str, sign: int) -> Any:
+        level = {**evidence.parameters, **_thresholds(evidence, sign)}[name]
+        return evidence.recomputed(lower=level, upper=level)[evidence.valid.slices] > 0
+
+    for right, fault in (
+        (found[certain & ~above("upper", -1)], "that join an edge are missing"),
+        (~found[above("lower", 1) & ~possible], "that join no edge are kept"),
+    ):
+        if len(right) >= _FEWEST_WEAK and right.mean() < _LEAST_WEAK_RIGHT:
+            return f"is wrong: {1 - right.mean():.0%} of the weak pixels {fault}"
     return None
 
 
@@ -148,13 +168,6 @@ def same_count(evidence: Evidence) -> str | None:
     return (
         None if evidence.found == evidence.wanted else f"is {int(evidence.found):,} instead of {int(evidence.wanted):,}"
     )
-
-
-def same_bins(evidence: Evidence) -> str | None:
-    """After an inexact node, a bin's interval holds almost any count. So a difference is left to the check by nodes."""
-    found, wanted = evidence.found, evidence.wanted
-    at = (found != wanted).argmax()
-    return None if found[at] == wanted[at] else f"has {found[at]:,} pixels in bin {at} instead of {wanted[at]:,}"
 
 
 def tracks(evidence: Evidence) -> str | None:

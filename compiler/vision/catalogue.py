@@ -83,14 +83,16 @@ class Argument:
     holds: str = ""
     # The `vxu…` function takes that number itself, and no `vx_scalar`.
     bare_in_immediate: bool = False
+    # An output that is NULL where nothing reads it.
+    is_optional: bool = False
 
 
 def vx_input(index: int = 0, ctype: str = "vx_image") -> Argument:
     return Argument(ctype, "input", index)
 
 
-def vx_output(index: int = 0, ctype: str = "vx_image") -> Argument:
-    return Argument(ctype, "output", index)
+def vx_output(index: int = 0, ctype: str = "vx_image", is_optional: bool = False) -> Argument:
+    return Argument(ctype, "output", index, is_optional=is_optional)
 
 
 def vx_enum(name: str, numbers: Mapping[str, int]) -> Argument:

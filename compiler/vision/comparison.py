@@ -11,9 +11,10 @@ import numpy as np
 from ..targets.engine import Way
 from ..targets.engines import get_engine
 from .catalogue import Evidence, Tolerance
-from .datatypes import Layout, Region
+from .datatypes import Distribution, Layout, Region
 from .envelope import envelope, scaled
 from .graph import Graph, Node, Value, by_name, flat, pruned
+from .items import Items
 from .ranges import Range
 
 # Where the tolerance alone proves nothing, the error may vary by this share of what the output itself does.
@@ -58,11 +59,11 @@ class Reference:
 
     @cached_property
     def _origins(self) -> dict[Value, Value]:
-        """What each value is a copy of, or else itself. A copy of a list is judged as that list would be."""
+        """The list that a value is a copy of, or else itself. Two runs may order a list differently."""
         origins = {value: value for value in self.graph.inputs}
         for node in self.graph.nodes:
             origins.update(zip(node.outputs, node.outputs, strict=True))
-            if node.kernel.hands_on:
+            if node.kernel.hands_on and isinstance(node.outputs[0].type, Items):
                 source = node.inputs[node.kernel.hands_on(partial(self._exact_input, node))]
                 origins[node.outputs[0]] = origins[source]
         return origins
@@ -121,10 +122,12 @@ class Reference:
             compared += found.size
             if name in judges or np.array_equal(found, wanted):
                 continue
-            low, high = (_within(end, layout, region) for end in self._envelope(tolerance)[index])
+            node, made = next((node, each) for node in graph.nodes for each in node.outputs if each.name == name)
+            # A bin's interval holds almost any count, so a difference is left to the check by nodes.
+            ends = (exact, exact) if isinstance(made.type, Distribution) else self._envelope(tolerance)[index]
+            low, high = (_within(end, layout, region) for end in ends)
             difference = _difference(found, wanted, low > high)
             error = max(error, float(np.abs(difference).max()))
-            node, made = next((node, each) for node in graph.nodes for each in node.outputs if each.name == name)
             wrong = ~np.where(low > high, (found >= low) | (found <= high), (found >= low) & (found <= high))
             wrong &= found != wanted
             if (strays := int(wrong.sum())) and not _are_outliers(wrong, wanted, scaled(tolerance(node), node)):
@@ -136,7 +139,11 @@ class Reference:
                     return Comparison(False, f"{name} has values that are in no pixel nearby", error, compared)
             elif cause := _unproven(difference, wanted, low, high):
                 return Comparison(False, f"{name} {cause}", error, compared, undecided=True)
+        firsts: dict[Value, str] = {}
         for value in graph.outputs:
+            first = firsts.setdefault(self._origins[value], value.name)
+            if first != value.name and not all(map(np.array_equal, outputs[first], outputs[value.name])):
+                return Comparison(False, f"{value.name} differs from {first}, the same list", error, compared)
             if value.name in judges and (cause := judges[value.name](self._evidence(value, outputs, tolerance))):
                 return Comparison(False, f"{value.name} {cause}", error, compared)
         return Comparison(True, None, error, compared)

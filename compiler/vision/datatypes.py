@@ -167,4 +167,4 @@ class Distribution(DataType):
         return (Layout("uint32", (self.bins,)),)
 
     def __str__(self) -> str:
-        return f"{self.bins} bins of the levels {self.offset} to {self.offset + self.range - 1}"
+        return f"distribution (bins={self.bins}, offset={self.offset}, range={self.range})"

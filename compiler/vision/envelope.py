@@ -4,7 +4,7 @@ Tolerances do not simply add: a threshold turns one level into 255, but only at 
 graph is run on intervals, and each node widens its own result.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -16,7 +16,6 @@ from .graph import Graph, Node, Value
 from .lowering import lower
 from .planes import HostCall, Plane, Reduction, Stage, Step
 from .ranges import INTEGER_LIMITS, RULES, Range
-from .sequential import Filler
 from .terms import Term, fold
 
 # Intervals are worked in 64 bits, a band of this many pixels at a time.
@@ -93,24 +92,13 @@ def _run(step: Step, planes: Mapping[Plane, Range]) -> list[Range]:
 
 
 def _on_host(step: HostCall, intervals: list[Range]) -> list[Range]:
-    """An output with no bound comes from the middle of each interval, which can only make the check stricter."""
-
-    def at(values: Iterable[Any]) -> list[Any]:
-        given = (
-            _shaped(each, value).reshape(each.layout.shape) for each, value in zip(step.inputs, values, strict=True)
-        )
-        return [_shaped(each, made) for each, made in zip(step.outputs, step.function(*given), strict=True)]
-
-    found: list[Range] = [(each, each) for each in at(low / 2 + high / 2 for low, high in intervals)]
-    if isinstance(step.function, Filler) and step.function.bounds:
-        ((low, high),) = intervals
-        least, most = at([low]), at([high])
-        # A deviation moves by no more than the root mean square of what the pixels do.
-        reach = np.sqrt(np.mean(np.ceil((high / 2 - low / 2)[step.inputs[0].valid.slices]) ** 2))
-        for index, bound in enumerate(step.function.bounds):
-            middle = found[index][0]
-            found[index] = (least[index], most[index]) if bound == "rising" else (middle - reach, middle + reach)
-    return found
+    """From the middle of each interval. Bounds on a mean or a sum would hold that of an image with a node left out."""
+    given = (
+        _shaped(each, low / 2 + high / 2).reshape(each.layout.shape)
+        for each, (low, high) in zip(step.inputs, intervals, strict=True)
+    )
+    made = map(_shaped, step.outputs, step.function(*given))
+    return [(each, each) for each in made]
 
 
 def _reduced(step: Reduction, low: Any, high: Any) -> Range:

@@ -3,13 +3,10 @@
 import importlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from .datatypes import Border, DataType, Layout
 from .planes import Data, Plane, host_call
-
-# It never falls when a pixel rises; or it is the pixels' standard deviation.
-Bound = Literal["rising", "deviation"]
 
 
 @dataclass(frozen=True)
@@ -29,8 +26,6 @@ class Filler:
     function: OnHost
     layouts: Sequence[Layout]
     options: dict[str, Any]
-    # How its first outputs follow an input that is known only within an interval.
-    bounds: Sequence[Bound] = ()
 
     def fill(self, *inputs_and_outputs: Any) -> None:
         self.function(*inputs_and_outputs, **self.options)
@@ -43,15 +38,10 @@ class Filler:
 
 
 def sequential(
-    name: str,
-    inputs: Sequence[Plane],
-    layouts: Sequence[Layout],
-    border: Border,
-    bounds: Sequence[Bound] = (),
-    **options: Any,
+    name: str, inputs: Sequence[Plane], layouts: Sequence[Layout], border: Border, **options: Any
 ) -> tuple[Plane, ...]:
     """A step that calls `name(*inputs, *outputs, **options)` on dense arrays. It must fill the outputs whole."""
-    return host_call(Filler(OnHost(name), layouts, options, bounds), inputs, layouts, border)
+    return host_call(Filler(OnHost(name), layouts, options), inputs, layouts, border)
 
 
 def sequential_values(

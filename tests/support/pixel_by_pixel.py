@@ -59,7 +59,7 @@ POINTWISE = {
     "not_": lambda a: ~a & 255,
     "min": min,
     "max": max,
-    "abs_diff": lambda a, b: abs(a - b),
+    "abs_diff": lambda a, b, **_: abs(a - b),
     "add": lambda a, b, **_: a + b,
     "subtract": lambda a, b, **_: a - b,
     "multiply": multiply,

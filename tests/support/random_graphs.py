@@ -43,7 +43,7 @@ def random_calls(seed, count, formulas=True):
             (rng.choice(("min", "max")), [pick(first), pick(first)], {}, [first]),
             (rng.choice(("add", "subtract")), both, {"policy": policy, "to": to}, [to]),
             ("multiply", both, {"policy": policy, "to": to, **scaling}, [to]),
-            ("abs_diff", both, {}, [widest]),
+            ("abs_diff", both, {"to": to}, [to]),
             ("weighted_average", [pick("U8"), pick("U8")], {"alpha": rng.randrange(11) / 10}, ["U8"]),
             ("convert_depth", both[:1], {"to": other, "policy": policy, "shift": rng.randrange(8)}, [other]),
             ("threshold", both[:1], levels, ["U8"]),

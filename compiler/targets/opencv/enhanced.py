@@ -85,7 +85,7 @@ def tensor_transpose(_: Border, tensor: Any, output: Any, **__: int) -> Call:
     return partial(cv2.transpose, tensor, output)
 
 
-@equivalent("tensor_matrix_multiply", Tolerance(1))
+@equivalent("tensor_matrix_multiply", Tolerance(1, dtype="int16"))
 def tensor_matrix_multiply(_: Border, *tensors: Any, **transposed: bool) -> Call:
     """`gemm` takes only floats, and singles would not hold the sums."""
     *operands, output = tensors

@@ -30,7 +30,7 @@ def _conformant(kernel: str, **options: Any) -> Callable[[Binder], Binder]:
     return equivalent(kernel, catalogue()[kernel].tolerance, **options)
 
 
-@_conformant("histogram", lacks=_partly_valid)
+@equivalent("histogram", lacks=_partly_valid)
 def histogram(_: Border, image: Any, output: Any, bins: int, offset: int, range: int) -> Call:
     def call() -> None:
         # The nudge keeps a level that starts a bin from being rounded into the one before.

@@ -51,9 +51,12 @@ equivalent("subtract")(partial(_arithmetic, cv2.subtract))
 
 
 @equivalent("abs_diff")
-def abs_diff(_: Border, a: Any, b: Any, output: Any) -> Call:
-    if a.dtype == b.dtype:
+def abs_diff(_: Border, a: Any, b: Any, output: Any, to: str | None) -> Call:
+    if a.dtype == b.dtype == output.dtype:
         return partial(cv2.absdiff, a, b, output)
+    if a.dtype == b.dtype:
+        small = np.empty_like(a)
+        return in_turn([partial(cv2.absdiff, a, b, small), partial(np.copyto, output, small)])
     narrow, wide = (a, b) if a.dtype == np.uint8 else (b, a)
     return in_turn([partial(np.copyto, output, narrow), partial(cv2.absdiff, output, wide, output)])
 

@@ -119,12 +119,14 @@ def bind_node(scope: Scope, node: Node, data: Mapping[Value, DataObject], immedi
 
     def bind(argument: Argument) -> object:
         is_bare = immediate and argument.bare_in_immediate
-        if argument.role == "output" and is_bare:
-            number, scalar = _NUMBERS[argument.holds](), data[node.outputs[argument.index]]
+        if argument.role in ("input", "output"):
+            if (value := node.value_for(argument)) is None or value not in data:
+                return None
+            if not is_bare:
+                return data[value].handle
+            number, scalar = _NUMBERS[argument.holds](), data[value]
             afterwards.append(lambda: scalar.write(number.value))
             return ctypes.byref(number)
-        if argument.role in ("input", "output"):
-            return data[value].handle if (value := node.value_for(argument)) else None
         if argument.ctype in STRUCTURES:
             return structure_argument(argument.ctype, argument.role, node.parameters)
         if argument.ctype == "vx_enum":

@@ -10,7 +10,7 @@ from ...vision.planes import HostCall
 from ..engine import Instance, Unsupported, Way
 from . import abi
 from .arguments import DataObject, bind_node, data_object
-from .colour import colour_space
+from .colour import colour_spaces
 from .context import Context
 from .graphs import VxGraph
 from .images import Image
@@ -23,7 +23,8 @@ class VxInstance(Instance):
         self.scope = context.scope()
         self.data: dict[Value, DataObject] = {}
         self.graphs: list[VxGraph] = []
-        self._context = context
+        self._context, self._spaces = context, dict(colour_spaces(graph))
+        self._used = {*graph.outputs, *(value for node in graph.nodes for value in node.inputs)}
         self._steps: list[Callable[[], None]] = []
         try:
             called = [node for node in graph.nodes if node.kernel.vx_function]
@@ -91,7 +92,7 @@ class VxInstance(Instance):
         """A node that reads only its inputs' sizes is data to a library."""
         (step,), (value,) = lower(self.graph.single(node)).steps, node.outputs
         assert isinstance(step, HostCall)
-        self.data[value] = data_object(self.scope, value, None)
+        self.data[value] = self._new(value)
         self.data[value].write(value.type.join(step.function()))
 
     def _add_calls(self, nodes: Sequence[Node]) -> None:
@@ -116,11 +117,14 @@ class VxInstance(Instance):
         self._steps.append(graph.process)
 
     def _make_data(self, node: Node, virtual_in: Handle | None) -> None:
+        optional = {node.value_for(each) for each in node.kernel.vx_arguments if each.is_optional}
         for value in (*node.inputs, *node.outputs):
-            if value not in self.data:
+            if value not in self.data and (value in self._used or value not in optional):
                 is_seen = value in self.graph.inputs or value in self.graph.outputs
-                self.data[value] = data_object(self.scope, value, None if is_seen else virtual_in)
-        if space := colour_space(node):
-            for value in (*node.inputs, *node.outputs):
-                number = ctypes.c_int32(abi.COLOUR_SPACES[space])
-                self.scope.library.set("vxSetImageAttribute", self.data[value].handle, abi.IMAGE_SPACE, number)
+                self.data[value] = self._new(value, None if is_seen else virtual_in)
+
+    def _new(self, value: Value, virtual_in: Handle | None = None) -> DataObject:
+        made = data_object(self.scope, value, virtual_in)
+        if space := abi.COLOUR_SPACES.get(self._spaces.get(value, "")):
+            self.scope.library.set("vxSetImageAttribute", made.handle, abi.IMAGE_SPACE, ctypes.c_int32(space))
+        return made

@@ -7,7 +7,7 @@ from typing import Any
 from ...vision.graph import Graph, Value
 from ..engine import Way
 from . import abi
-from .arguments import DataObject, data_object
+from .arguments import DataObject
 from .context import Context
 from .instances import VxInstance
 from .library import Handle
@@ -32,7 +32,7 @@ class Pipeline(VxInstance):
             for position, argument in enumerate(node.kernel.vx_arguments):
                 if (value := node.value_for(argument)) and value in (*self.graph.inputs, *self.graph.outputs):
                     if value not in self._buffers:
-                        spare = (data_object(self.scope, value, None) for _ in range(self._depth - 1))
+                        spare = (self._new(value) for _ in range(self._depth - 1))
                         self._buffers[value] = [self.data[value], *spare]
                     parameter = self.scope.create("Parameter", "vxGetParameterByIndex", handle, position)
                     library.call("vxAddParameterToGraph", self._handle, parameter)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import product
 from math import comb
+from typing import NamedTuple
 
 from ..catalogue import Argument, Misuse, Tolerance, kernel, vx_enum, vx_input, vx_output, vx_scalar
 from ..datatypes import Array, Border, Layout, Region
@@ -28,6 +30,17 @@ _SPREADING_STAGES = 2
 _QUARTER = ((-3, 0), (-3, 1), (-2, 2), (-1, 3))
 _HALF = (*_QUARTER, *((across, -down) for down, across in _QUARTER))
 _CIRCLE = (*_HALF, *((-down, -across) for down, across in _HALF))
+
+
+class _Tracing(NamedTuple):
+    # Which of two equal neighbours is kept. The conformance suite keeps the `first` in a row or a column, and
+    # the specification `both`.
+    ties: str
+    # As a library does that has no valid regions.
+    through_undefined: bool
+
+
+_OWN_TRACING, *_TRACINGS = (_Tracing(*each) for each in product(("first", "neither", "both"), (False, True)))
 
 
 def _number(name: str, ctype: str = "vx_int32") -> Argument:
@@ -92,12 +105,11 @@ def _beside_edge(marks: Plane, mark: int) -> Plane:
         "norm": Choice(_NORMS, default="L1"),
         "to": MASK_FORMAT,
     },
-    tolerance=Tolerance(readings=("everywhere",), judges=(OnHost("matching.edges"),)),
+    tolerance=Tolerance(readings=tuple(_TRACINGS), judges=(OnHost("matching.edges"),)),
 )
 def canny_edge_detector(
-    image: Data, lower: int, upper: int, gradient_size: int, norm: str, to: str, reading: str | None = None
+    image: Data, lower: int, upper: int, gradient_size: int, norm: str, to: str, reading: _Tracing = _OWN_TRACING
 ) -> Data:
-    """No edge is traced through an undefined pixel. A library without valid regions traces `everywhere`."""
     if lower > upper:
         raise Misuse("lower is above upper", "swap them", "lower")
     (plane,), (x, y) = image.planes, _gradient(image, gradient_size)
@@ -112,12 +124,12 @@ def canny_edge_detector(
 
     before = along(packed[0, -1], packed[-1, 0], packed[-1, -1], packed[-1, 1])
     after = along(packed[0, 1], packed[1, 0], packed[1, 1], packed[1, -1])
-    # Of two equal neighbours in a row or a column, the first is kept.
-    bound = select(sector < 2, most + 1, least)
+    bounds = {"first": (least, select(sector < 2, most + 1, least)), "neither": (least, least), "both": (most + 1,) * 2}
+    before_bound, after_bound = bounds[reading.ties]
     mark = select(least > 4 * upper**power, EDGE, select(least > 4 * lower**power, WEAK, 0))
-    mark = select(before < least, select(after < bound, mark, 0), 0)
+    mark = select(before < before_bound, select(after < after_bound, mark, 0), 0)
     valid = _inner(plane, gradient_size // 2 + 1) if plane.border.mode == "undefined" else plane.valid
-    marks = _stored(mark, plane) if reading else _within(valid, mark, plane)
+    marks = _stored(mark, plane) if reading.through_undefined else _within(valid, mark, plane)
     for mark_as in (*[EDGE] * _SPREADING_STAGES, SEED):
         marks = _beside_edge(marks, mark_as)
     (edges,) = sequential("edges.trace", [marks], [plane.layout], plane.border)
@@ -144,7 +156,7 @@ def _peak(scores: Plane, floor: float, keeps_ties: bool = True) -> Term:
     return select(own < earlier, zero, select(own > (later if keeps_ties else maximum(earlier, later)), own, zero))
 
 
-_CORNER_OUTPUTS = (vx_output(0, "vx_array"), vx_output(1, "vx_scalar"))
+_CORNER_OUTPUTS = (vx_output(0, "vx_array"), vx_output(1, "vx_scalar", is_optional=True))
 
 
 def _corners(chooser: str, scores: Plane, capacity: int, **options: float) -> tuple[Data, ...]:

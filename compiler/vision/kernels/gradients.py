@@ -13,7 +13,7 @@ _GRADIENT = {"x": ("S16",), "y": ("S16",)}
 _SINGLE_PRECISION_SQUARES = 2**21
 
 
-@kernel("vxSobel3x3Node", (vx_input(), vx_output(0), vx_output(1)), {"image": ("U8",)})
+@kernel("vxSobel3x3Node", (vx_input(), *(vx_output(at, is_optional=True) for at in (0, 1))), {"image": ("U8",)})
 def sobel3x3(image: Data) -> tuple[Data, Data]:
     above, _, below = window = rows(image)
     across = smoothed(*(right - left for left, _, right in window))

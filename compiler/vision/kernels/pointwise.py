@@ -73,9 +73,9 @@ def not_(image: Data) -> Data:
     return image.image(image.format, image.planes[0].layout.limits[1] - image.pixel)
 
 
-@kernel("vxAbsDiffNode", (*_TWO, vx_output()), _NUMBERS)
-def abs_diff(a: Data, b: Data) -> Data:
-    return a.image(_result_format(a, b, None), distance(*_pixels(a, b)), saturate)
+@kernel("vxAbsDiffNode", (*_TWO, vx_output()), _NUMBERS, {"to": _OVERFLOW["to"]})
+def abs_diff(a: Data, b: Data, to: str | None) -> Data:
+    return a.image(_result_format(a, b, to), distance(*_pixels(a, b)), saturate)
 
 
 @kernel("vxMinNode", (*_TWO, vx_output()), _NUMBERS, feature_set="enhanced_vision", name="min")

@@ -30,7 +30,6 @@ def _valid_plane(image: Data) -> Plane:
         "offset": Integer(0, _LEVELS - 1, default=0),
         "range": Integer(1, _LEVELS, default=_LEVELS),
     },
-    tolerance=Tolerance(judges=(OnHost("matching.same_bins"),)),
 )
 def histogram(image: Data, bins: int, offset: int, range: int) -> Data:
     if bins > range:
@@ -59,13 +58,7 @@ def equalize_hist(image: Data) -> Data:
 )
 def mean_std_dev(image: Data) -> tuple[Data, ...]:
     plane = _valid_plane(image)
-    return sequential_values(
-        "statistics.moments",
-        [plane],
-        [Array("scalar", "float32")] * 2,
-        bounds=("rising", "deviation"),
-        valid=plane.valid,
-    )
+    return sequential_values("statistics.moments", [plane], [Array("scalar", "float32")] * 2, valid=plane.valid)
 
 
 _PLACES = OnHost("matching.same_places")
@@ -73,7 +66,7 @@ _PLACES = OnHost("matching.same_places")
 
 @kernel(
     "vxMinMaxLocNode",
-    (vx_input(), *(vx_output(at, "vx_array" if at in (2, 3) else "vx_scalar") for at in range(6))),
+    (vx_input(), *(vx_output(at, "vx_array" if at in (2, 3) else "vx_scalar", is_optional=at > 1) for at in range(6))),
     {"image": ("U8", "S16")},
     {"capacity": replace(CAPACITY, default=1)},
     tolerance=Tolerance(judges=(None, None, _PLACES, _PLACES)),
@@ -83,11 +76,7 @@ def min_max_loc(image: Data, capacity: int) -> tuple[Data, ...]:
     plane = _valid_plane(image)
     types = [Array("scalar", plane.layout.dtype), Items("coordinates", capacity), Array("scalar", "uint32")]
     return sequential_values(
-        "statistics.extremes",
-        [plane],
-        [each for each in types for _ in range(2)],
-        bounds=("rising", "rising"),
-        valid=plane.valid,
+        "statistics.extremes", [plane], [each for each in types for _ in range(2)], valid=plane.valid
     )
 
 
@@ -96,6 +85,6 @@ def integral_image(image: Data) -> Data:
     """Sums wrap round at 2³². Each takes in the top left corner, so none is valid unless that is."""
     (plane,) = image.planes
     made = Image("U32", *plane.extents[::-1])
-    (sums,) = sequential("statistics.integrate", [plane], made.layouts, plane.border, bounds=("rising",))
+    (sums,) = sequential("statistics.integrate", [plane], made.layouts, plane.border)
     sums.valid = Region(0, 0, 0, 0) if plane.valid.left or plane.valid.top else plane.valid
     return Data(made, (sums,))

@@ -180,7 +180,7 @@ def tensor_transpose(tensor: Data, **dimensions: int) -> Data:
     (*_VX_PAIR, vx_input(2, "vx_tensor"), Argument("vx_tensor_matrix_multiply_params_t", "parameters"), VX_TENSOR_OUT),
     {**_PAIR, "c": TENSOR},
     {f"transpose_{name}": Flag(default=False) for name in "abc"},
-    tolerance=Tolerance(8),
+    tolerance=Tolerance(8, dtype="int16"),
     optional="c",
 )
 def tensor_matrix_multiply(a: Data, b: Data, c: Data | None = None, **transposed: bool) -> Data:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from specc.compiler.vision.datatypes import Array, DataType, Image, Layout
-from specc.compiler.vision.graph import Graph
+from specc.compiler.vision.graph import Graph, Node
 from specc.compiler.vision.pyramids import Pyramid
 from specc.schema.graph import InputSpec
 
@@ -17,6 +17,8 @@ Painter = Callable[[Layout, np.random.Generator], NDArray[Any]]
 # Each further scene is the last one moved so far down and across, like the next frame of a film.
 # New inputs move another way, or tracks that were never computed again would pass.
 _MOTIONS = ((1, 2), (-2, -1))
+# So many times further, new inputs can be followed only with a pyramid's upper levels.
+_LONG_STRIDE, _LEAST_WINDOW, _WINDOWS_A_SIDE = 3, 9, 48
 
 
 def noise(layout: Layout, random: np.random.Generator) -> NDArray[Any]:
@@ -50,10 +52,25 @@ def paint_inputs(graph: Graph, declared: Mapping[str, InputSpec], seed: int, fra
             inputs[value.name] = in_format(from_file(own.file, type.height, type.width), type)
         else:
             picture = scene(type.height, type.width, np.random.default_rng([seed, frame]))
-            down, across = _MOTIONS[frame % 2]
+            down, across = (each * (_stride(graph) if frame else 1) for each in _MOTIONS[frame % 2])
             inputs[value.name] = in_format(np.roll(picture, (scenes * down, scenes * across), (0, 1)), type)
             scenes += 1
     return inputs
+
+
+def _stride(graph: Graph) -> int:
+    flows = [node for node in graph.nodes if node.kernel.name == "optical_flow_pyr_lk"]
+    return _LONG_STRIDE if flows and all(map(_follows_far, flows)) else 1
+
+
+def _follows_far(flow: Node) -> bool:
+    """Trackers differ where a coarse level's window leaves the image, so that must happen to few points."""
+    pyramid, window = flow.inputs[0].type, flow.parameters["window_dimension"]
+    assert isinstance(pyramid, Pyramid)
+    is_deep = pyramid.level(pyramid.levels - 1).width < pyramid.width / _LONG_STRIDE
+    # With no limit on its steps, a library may never finish.
+    is_bounded = flow.parameters["termination"] != "epsilon"
+    return is_deep and is_bounded and _LEAST_WINDOW <= window <= min(pyramid.width, pyramid.height) / _WINDOWS_A_SIDE
 
 
 def _planes(type: DataType, painter: Painter, random: np.random.Generator) -> list[NDArray[Any]]:

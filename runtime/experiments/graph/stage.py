@@ -19,6 +19,8 @@ from ...errors import CaseFailure, Status
 from ...results.model import Point
 from .inputs import paint_inputs
 
+_UNTESTED = "new input gives the same output, so the check cannot show that the graph is computed"
+
 
 def _is_same(array: Any, other: Any) -> bool:
     return bool(array.dtype == other.dtype and np.array_equal(array, other))
@@ -34,7 +36,7 @@ class Answers:
                     f"{value.name} has no valid pixel to check at this size: use larger images, or a `border`"
                 )
         self._graph, self._engine, self._seed, self._declared = graph, engine, seed, declared
-        # How the outputs that passed depart from the specification.
+        # What a reader should know about the outputs that passed.
         self.findings: set[str] = set()
         self._accepted: dict[Reference, tuple[list[Any], Comparison]] = {}
 
@@ -57,6 +59,8 @@ class Answers:
         if comparison.ok:
             self._accepted[reference] = planes, comparison
             self.findings.update(comparison.findings)
+            if reference is self.new and all(map(_is_same, planes, flat(self._graph.outputs, self.timed.outputs))):
+                self.findings.add(_UNTESTED)
         return comparison
 
     def _compare_nodes(self, outputs: Mapping[str, Any], reference: Reference) -> Comparison | None:

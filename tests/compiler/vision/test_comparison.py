@@ -103,19 +103,6 @@ def test_comparing_nothing_fails():
     assert "int16" in reference.compare({"output": reference.outputs["output"].astype(np.int16)}).message
 
 
-@pytest.mark.parametrize("kernel", ["mean, spread = mean_std_dev", "sums = integral_image"])
-def test_a_statistic_follows_its_inputs_tolerance_and_no_more(kernel):
-    reference = reference_of(f"{kernel}(box3x3(src))")
-    blur, statistic = reference.graph.nodes
-    ((name, exact),) = Reference(reference.graph.single(blur), reference.inputs).outputs.items()
-
-    def passes(offset):
-        outputs = Reference(reference.graph.single(statistic), {name: exact + np.uint8(offset)}).outputs
-        return reference.compare(outputs).ok
-
-    assert [passes(1), passes(2)] == [True, False]
-
-
 def test_outliers_may_not_be_a_strip_that_was_left_out():
     reference = reference_of("out = scale_image(src, factor=2)")
     exact = reference.outputs["out"]

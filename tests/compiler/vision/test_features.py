@@ -130,12 +130,33 @@ def test_no_edge_is_traced_through_an_undefined_pixel():
     assert not undefined.compare(replicated.outputs, get_engine("halide").tolerance).ok
 
 
+@pytest.mark.parametrize("columns", [[14], [14, 15], []])
+def test_canny_may_keep_either_both_or_neither_of_two_equal_neighbours(columns):
+    image = np.zeros((20, 30), np.uint8)
+    image[:, 15:], image[:, 24], image[:, 25:] = 100, 150, 200
+    graph = feature_graph("edges = canny_edge_detector(a, lower=40, upper=150)", ["edges"], 30, 20)
+    reference, edges = Reference(graph, {"a": image, "b": image}), np.zeros_like(image)
+    edges[:, columns] = 255
+    assert not reference.compare({"edges": edges}).ok
+    edges[:, 24] = 255
+    assert reference.compare({"edges": edges}).ok
+    assert reference.compare({"edges": edges}, get_engine("halide").tolerance).ok == (columns == [14])
+
+
+@needs_library
+@pytest.mark.parametrize("way", [Way.FUSED, Way.IMMEDIATE])
+def test_a_library_is_not_asked_for_an_optional_output_that_nothing_reads(way):
+    graph = feature_graph("x, y = sobel3x3(a)\nleast, most, p, q, r, s = min_max_loc(b)", ["y", "least"])
+    with get_engine("openvx").create(graph, way) as instance:
+        assert {value.name for value in instance.data} == {"a", "b", "y", "least", "most"}
+    assert Reference(graph, textures()).compare(outputs_of(get_engine("openvx"), graph, textures(), way)).ok
+
+
 HANDED_ON = """
 least, most, least_at, most_at, least_count, most_count = min_max_loc(a, capacity=8)
 harris, harris_count = harris_corners(a, strength_thresh=0.0002, capacity=400)
 fast, fast_count = fast_corners(a, strength_thresh=25, capacity=400)
 places = copy(least_at)
-count = copy(harris_count)
 first = copy(select(scalar_operation(least, most, operation="less"), harris, fast))
 second = select(scalar_operation(least, most, operation="greater"), harris, fast)
 counts = copy(histogram(a, bins=7, offset=20, range=100))
@@ -144,7 +165,7 @@ counts = copy(histogram(a, bins=7, offset=20, range=100))
 
 @pytest.fixture(scope="module")
 def handed_on():
-    return Reference(feature_graph(HANDED_ON, ["places", "first", "second", "count", "counts"]), recorded()[0])
+    return Reference(feature_graph(HANDED_ON, ["places", "first", "second", "harris_count", "counts"]), recorded()[0])
 
 
 @pytest.mark.parametrize("name", ["halide", "torch:eager", pytest.param("openvx", marks=needs_library)])
@@ -167,12 +188,23 @@ def test_a_copy_of_a_list_is_judged_as_its_source(handed_on):
         assert handed_on.compare(exact | {name: (backwards, length)}).ok
         for wrong in (exact[other], (table, length // 2), (table * 0, length * 0)):
             assert handed_on.compare(exact | {name: wrong}).message.startswith(name)
-    assert handed_on.compare(exact | {"count": exact["count"] + 1}).message.startswith("count")
+    assert handed_on.compare(exact | {"harris_count": exact["harris_count"] + 1}).message.startswith("harris_count")
+
+
+@pytest.mark.parametrize("source", ["canny_edge_detector(a, lower=30, upper=60)", "harris"])
+def test_a_copy_must_equal_its_source(source):
+    program = f"harris, count = harris_corners(a, strength_thresh=0.0002)\nsource = {source}\nsame = copy(source)"
+    reference = Reference(feature_graph(program, ["source", "same"]), textures())
+    first, *others = flat(reference.graph.outputs[1:], reference.outputs)
+    # Either change is within the tolerance of the source itself.
+    changed = (first, others[0] - 1) if others else first * (np.arange(first.shape[1]) % 9 > 0).astype(np.uint8)
+    assert reference.compare({"source": changed, "same": changed}).ok == bool(others)
+    assert reference.compare(reference.outputs | {"same": changed}).message.startswith("same")
 
 
 def test_distributions_of_other_levels_cannot_be_selected_between():
     program = "least, most, p, q, r, s = min_max_loc(a)\nlow = scalar_operation(least, most, operation='less')\n"
-    with pytest.raises(SpecError, match="levels 0 to 15 and 16 bins of the levels 0 to 255"):
+    with pytest.raises(SpecError, match=r"range=16.*range=256.*must be alike"):
         feature_graph(program + "h = select(low, histogram(a, bins=16, range=16), histogram(a, bins=16))", ["h"])
 
 

@@ -2,16 +2,19 @@
 
 import threading
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
-from specc.compiler.compiled_graph import graph_at
+from specc.compiler.compiled_graph import check_graph, graph_at
 from specc.compiler.targets.engine import Capability, Engine, Instance, Unsupported
+from specc.compiler.targets.engines import get_engine
 from specc.compiler.vision.comparison import Reference
 from specc.runtime.errors import CaseFailure
 from specc.runtime.experiments.graph.scenarios import SCENARIOS
-from specc.runtime.experiments.graph.stage import Stage
+from specc.runtime.experiments.graph.stage import Answers, Stage
 
 SPEC = {"kind": "graph", "name": "blur", "inputs": {"src": "U8"}, "graph": "box3x3(box3x3(src))"}
 PORTABLE = "throughput graph_dividend verify_chain parallel_branches async_streaming determinism_under_load"
@@ -111,7 +114,8 @@ def set_up():
 
         def variants(scenario, instance, depths="1,2", side=40, spec=SPEC):
             graph = graph_at(spec, {"width": side, "height": side})
-            return SCENARIOS[scenario].set_up(Stage(Made(instance), graph, {"depths": depths}, 0, cleanup, {}))
+            stage = Stage(Made(instance), graph, {"depths": depths}, 0, cleanup, check_graph(spec).inputs)
+            return SCENARIOS[scenario].set_up(stage)
 
         yield variants
 
@@ -175,6 +179,8 @@ def test_a_graph_that_cannot_be_chained_is_skipped(set_up):
         "min_max_loc(threshold(box3x3(src), value=129))",
         "hog_cells(box3x3(src), cell_width=4, cell_height=4)",
         "histogram(box3x3(src))",
+        "mean_std_dev(box3x3(src))",
+        "integral_image(box3x3(src))",
     ],
 )
 def test_a_conformant_difference_may_be_amplified_by_later_nodes_and_no_other(set_up, program):
@@ -192,8 +198,63 @@ def test_a_histogram_of_an_inexact_image_must_count_every_pixel(set_up):
             super().process()
             self.outputs["output"] -= self.outputs["output"] // 5
 
-    with pytest.raises(CaseFailure, match="pixels in bin"):
+    with pytest.raises(CaseFailure, match="output is wrong"):
         check(set_up("throughput", CountsMost, side=160, spec={**SPEC, "graph": "histogram(box3x3(src))"}))
+
+
+def cheating(kernel, compute):
+    """`compute` gets a way to run the node, with other parameters if it likes, and the node's first input."""
+
+    class Cheat(Honest):
+        def process(self):
+            data = dict(self.inputs)
+            for node in self.graph.nodes:
+                data |= self.run(node, data)
+                if node.kernel.name == kernel:
+                    data[node.outputs[0].name] = compute(partial(self.first, node, data), data[node.inputs[0].name])
+            self.outputs = {value.name: data[value.name] for value in self.graph.outputs}
+
+        def run(self, node, data):
+            return Reference(self.graph.single(node), data).outputs
+
+        def first(self, node, data, **changes):
+            return self.run(replace(node, parameters={**node.parameters, **changes}), data)[node.outputs[0].name]
+
+    return Cheat
+
+
+SCENES = {name: {"format": "U8", "pattern": "scene"} for name in ("src", "next")}
+CANNY = "canny_edge_detector(src, lower=80, upper=100)"
+FLOW = "p = keypoint_grid(src)\noptical_flow_pyr_lk(gaussian_pyramid(src), gaussian_pyramid(next), p, p)"
+SMALL = {name: {"format": "TENSOR_S8", "shape": [8, 8], "values": [-3, 3]} for name in ("src", "c")}
+
+
+@pytest.mark.parametrize(
+    ("program", "inputs", "kernel", "compute"),
+    [
+        (CANNY, SPEC["inputs"], "canny_edge_detector", lambda run, _: run(lower=100)),
+        (CANNY, SPEC["inputs"], "canny_edge_detector", lambda run, _: run(upper=80)),
+        (FLOW, SCENES, "gaussian_pyramid", lambda run, image: (image, *map(np.zeros_like, run()[1:]))),
+        ("mean_std_dev(box3x3(src))", SCENES, "box3x3", lambda _, image: image),
+        ("tensor_matrix_multiply(src, src, c)", SMALL, "tensor_matrix_multiply", lambda run, _: run(transpose_c=True)),
+    ],
+    ids=["no tracing", "every weak pixel", "no upper levels", "no blur", "another addend"],
+)
+def test_a_step_that_changes_little_may_not_be_left_out(set_up, program, inputs, kernel, compute):
+    spec = {**SPEC, "inputs": inputs, "graph": program, "border": "replicate"}
+    check(set_up("throughput", cheating(kernel, lambda run, _: run()), side=480, spec=spec))
+    with pytest.raises(CaseFailure) as caught:
+        check(set_up("throughput", cheating(kernel, compute), side=480, spec=spec))
+    assert caught.value.status == "wrong"
+
+
+@pytest.mark.parametrize(("value", "count"), [(100, 0), (255, 1)])
+def test_an_output_that_no_input_changes_is_pointed_out(value, count):
+    graph = graph_at({**SPEC, "graph": f"threshold(src, value={value})"}, {"width": 8, "height": 8})
+    answers = Answers(graph, get_engine("numpy"), 0, {})
+    for reference in (answers.timed, answers.new):
+        answers.require(reference.outputs, reference, "positive")
+    assert ["cannot show" in finding for finding in answers.findings] == [True] * count
 
 
 def test_a_right_result_with_no_line_passes(set_up):
