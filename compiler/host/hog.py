@@ -81,7 +81,7 @@ def features(
         return np.sqrt(np.einsum("yxk,yxk->yx", vectors, vectors) + _EPSILON)[..., None]
 
     vectors = blocks(bins)
-    vectors /= length(blocks(divisors))
+    vectors /= length(vectors if divisors is bins else blocks(divisors))
     if threshold:
         vectors = np.trunc(np.minimum(vectors, np.float32(threshold)) * _ONE) / _ONE
     normalised = (vectors / length(vectors) * _ONE).astype(np.int16)

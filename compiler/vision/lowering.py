@@ -68,6 +68,6 @@ def _substituted(terms: Sequence[Term], merged: Mapping[Plane, Sequence[Term]]) 
     def rebuild(term: Term, operands: list[Term]) -> Term:
         if term.plane and term.plane in merged:
             return merged[term.plane][term.channel]
-        return replace(term, operands=tuple(operands)) if operands else term
+        return term.with_operands(operands)
 
     return fold(terms, rebuild)

@@ -6,7 +6,7 @@ only `wrap` and `saturate` lose anything. Floats are IEEE, rounded after every o
 
 import struct
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import TYPE_CHECKING, TypeVar
 
@@ -40,6 +40,9 @@ class Term:
     def is_centre(self) -> bool:
         """Whether it reads a plane at the very position being computed."""
         return self.operation == "tap" and self.offset == (0, 0)
+
+    def with_operands(self, operands: Sequence["Term"]) -> "Term":
+        return replace(self, operands=tuple(operands)) if operands else self
 
     def __add__(self, other: "Operand") -> "Term":
         return self if other == 0 else apply("add", self, other)

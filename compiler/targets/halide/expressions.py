@@ -120,7 +120,7 @@ def expressions(terms: Sequence[Term], x: Expr, y: Expr, read: Callable[[Term, E
                 # Without the mask, Halide 21 saturates a vector that goes from float64 through int32 to uint8.
                 return hl.cast(own, operands[0] & (2 ** own.bits() - 1))
             case "floor_divide" if term not in indices and (factor := _reciprocal(term)):
-                return hl.cast(own, hl.widening_mul(hl.cast(own, operands[0]), number(factor, "uint16")) >> 16)
+                return hl.mul_shift_right(hl.cast(own, operands[0]), number(factor, "uint16"), 16)
             case "convert" if gradient := rounded_direction(term):
                 return hl.cast(own, direction(gradient, expressions(gradient, x, y, read)))
             case "convert" if square := rounded_root(term):

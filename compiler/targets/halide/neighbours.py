@@ -38,7 +38,7 @@ def with_neighbours(terms: Sequence[Term], pixels: int, is_periodic: bool) -> li
         if term in columns:
             (row, down), (column, across) = rows.get(term, (operands[0], 0)), columns[term]
             return replace(term, operands=(row, column), offset=(down, across))
-        return replace(term, operands=tuple(operands)) if operands else term
+        return term.with_operands(operands)
 
     return fold(terms, rebuild)
 

@@ -62,7 +62,7 @@ def direction(gradient: Sequence[Term], values: Sequence[Expr]) -> Expr:
     is_small = all(max(-each.low, each.high) <= _LARGEST_IN_FLOATS for each in gradient)
     across, down = hl.abs(x), hl.abs(y)
     small, large = hl.min(across, down), hl.max(hl.max(across, down), hl.u16(1))
-    turned = small > _high(large, hl.u16(_TURN))
+    turned = small > hl.mul_shift_right(large, hl.u16(_TURN), 16)
     # Only twice 32768 saturates, and its numerator is 0.
     sides = hl.select(turned, large - small, small), hl.select(turned, hl.saturating_add(large, small), large)
     steps = (_by_series if is_small else _by_bisection)(*sides)
@@ -70,10 +70,6 @@ def direction(gradient: Sequence[Term], values: Sequence[Expr]) -> Expr:
     steps = hl.select(down > across, hl.i16(64) - steps, steps)
     steps = hl.select(x < hl.i16(0), hl.i16(128) - steps, steps)
     return hl.select(y < hl.i16(0), hl.i16(256) - steps, hl.i16(256) + steps)
-
-
-def _high(a: Expr, b: Expr) -> Expr:
-    return hl.u16(hl.widening_mul(a, b) >> 16)
 
 
 def _by_series(rise: Expr, run: Expr) -> Expr:
@@ -94,11 +90,11 @@ def _by_bisection(rise: Expr, run: Expr) -> Expr:
     halves: list[Expr] = []
     for span in (8, 4, 2, 1):
         middles = [round(math.tan(step / _STEPS_A_RADIAN) * 2**16) for step in range(span, 16, 2 * span)]
-        halves.append(hl.i16(rise) > hl.i16(_high(run, _chosen(middles, halves))))
+        halves.append(hl.i16(rise) > hl.i16(hl.mul_shift_right(run, _chosen(middles, halves), 16)))
         steps += hl.select(halves[-1], hl.u16(span), hl.u16(0))
     above, below = (_chosen(each, halves) for each in zip(*map(_boundary, range(16)), strict=True))
     borrow = hl.select(run * above < rise * below, hl.u16(1), hl.u16(0))
-    return hl.i16(steps + ((_high(run, above) - _high(rise, below) - borrow) >> 15))
+    return hl.i16(steps + ((hl.mul_shift_right(run, above, 16) - hl.mul_shift_right(rise, below, 16) - borrow) >> 15))
 
 
 def _chosen(values: Sequence[int], halves: Sequence[Expr]) -> Expr:

@@ -6,7 +6,6 @@ needs a clamp, and Halide can turn each into a vector load.
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -102,7 +101,7 @@ def _unclamped(sources: Mapping[Plane, Stage], term: Term, operands: list[Term])
         row, column = operands[0], unclamped(operands[1], term.plane.extents[1])
         if column.low >= -_WIDEST_MARGIN and column.high < term.plane.extents[1] + _WIDEST_MARGIN:
             operands = [row, column]
-    return replace(term, operands=tuple(operands)) if operands else term
+    return term.with_operands(operands)
 
 
 def _row(stage: Stage, columns: list[Term], parameters: Mapping[Plane, Any]) -> Func:

@@ -193,13 +193,9 @@ def test_a_conformant_difference_may_be_amplified_by_later_nodes_and_no_other(se
 
 
 def test_a_histogram_of_an_inexact_image_must_count_every_pixel(set_up):
-    class CountsMost(Honest):
-        def process(self):
-            super().process()
-            self.outputs["output"] -= self.outputs["output"] // 5
-
+    counts_most = cheating("histogram", lambda run, _: run() - run() // 5)
     with pytest.raises(CaseFailure, match="output is wrong"):
-        check(set_up("throughput", CountsMost, side=160, spec={**SPEC, "graph": "histogram(box3x3(src))"}))
+        check(set_up("throughput", counts_most, side=160, spec={**SPEC, "graph": "histogram(box3x3(src))"}))
 
 
 def cheating(kernel, compute):
